@@ -5,7 +5,7 @@ import time
 from ortools.sat.python import cp_model
 
 import branewalk
-from branewalk.agents.verifying import Verifier
+from branewalk.agents.search.verifying import Verifier
 
 
 def run_agent(landscape, wanted, seconds, seed, **settings):

@@ -10,14 +10,14 @@ import sympy
 
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown, whole_number
-from branewalk.landscape.functions import Expression
+from branewalk.landscape.formulas.sympy_functions import Expression
+from branewalk.landscape.formulas.vocabulary import checked_condition, checked_number
 from branewalk.landscape.moves import Assign, Move, flatten
-from branewalk.landscape.symmetry import Symmetry, neighbour_swaps, read_changes
-from branewalk.landscape.vocabulary import checked_condition, checked_number
+from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_changes
 
 if TYPE_CHECKING:
-    from branewalk.landscape.exact import ExactCheck, Point
-    from branewalk.landscape.explanation import Explanation
+    from branewalk.landscape.exact.check import ExactCheck, Point
+    from branewalk.landscape.exact.explanation import Explanation
 
 MAX_COORDINATES = 20_000
 MAX_MAGNITUDE = 2**60
@@ -67,6 +67,10 @@ class Landscape:
         self.definitions: dict[Expression, Expression] = {}
         self.conditions: list[Condition] = []
         self.implications: dict[str, Expression] = {}
+        self.vouched: dict[str, str] = {}
+        """For the name of a condition or an implied fact: why its author is sure of what it claims."""
+        self.assumptions: list[str] = []
+        """What the statement takes for granted and nobody has shown. Each forbids the word "complete"."""
         self.columns: list[Observables] = []
         self.blocks: list[tuple[int, ...]] = []
         self.families: list[tuple[tuple[int, ...], ...]] = []
@@ -151,6 +155,19 @@ class Landscape:
         """State a fact that holds at every exit. It changes no verdict; searches use it to prune."""
         self._claim_condition_name(name)
         self.implications[name] = checked_condition(condition, self._known, f"implied {name!r}")
+
+    def vouch(self, name: str, reason: str) -> None:
+        """Answer for an implied fact, or for a condition's guide and its function's symmetry.
+
+        A complete list then rests on your word instead of a proof by the package. `reason` says where yours is.
+        """
+        names = [*(condition.name for condition in self.conditions), *self.implications]
+        if name not in names:
+            raise unknown("condition or implied fact", name, names)
+        if not isinstance(reason, str) or not reason.strip():
+            raise InputError(f"to vouch for {name!r}, give the reason why it is true, as a text")
+        self.vouched[name] = reason
+        self._derived.clear()
 
     def observable(self, name: str, value: Expression | Callable[["Point"], Any]) -> None:
         """Add a column to the table: a formula, or a function of the point."""
@@ -237,13 +254,13 @@ class Landscape:
 
     @property
     def exact(self) -> "ExactCheck":
-        from branewalk.landscape.exact import ExactCheck
+        from branewalk.landscape.exact.check import ExactCheck
 
         return self.derived(ExactCheck)
 
     def explain(self, point: Mapping[Any, Any] | Sequence[int]) -> "Explanation":
         """Say what a point is, with each condition's value."""
-        from branewalk.landscape.explanation import explain
+        from branewalk.landscape.exact.explanation import explain
 
         return explain(self, self.point(point))
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from branewalk.landscape.errors import InputError, whole_number
-from branewalk.landscape.functions import Expression
+from branewalk.landscape.formulas.sympy_functions import Expression
 
 
 def flatten(symbols: Any) -> tuple[Expression, ...]:

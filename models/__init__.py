@@ -11,8 +11,8 @@ BUILT_IN = {
         "Numbers of D6-branes on each cycle, at fixed moduli",
     ),
     "line-bundles": ("bundles.landscapes:line_bundles", "Heterotic SU(5) models from five line bundles"),
-    "gridworld": ("gridworlds:gridworld", "A maze: Ruehle's, one from a text file, or a random one"),
-    "four-by-three": ("gridworlds:four_by_three", "Russell and Norvig's world with slippery moves"),
-    "cliff": ("gridworlds:cliff", "Sutton and Barto's cliff walk"),
+    "gridworld": ("gridworlds.worlds:gridworld", "A maze: Ruehle's, one from a text file, or a random one"),
+    "four-by-three": ("gridworlds.worlds:four_by_three", "Russell and Norvig's world with slippery moves"),
+    "cliff": ("gridworlds.worlds:cliff", "Sutton and Barto's cliff walk"),
 }
 """For each name: where its builder is within this package, and one line about it."""

@@ -17,7 +17,7 @@ def test_the_wheel_holds_every_source_file_under_one_name(tmp_path):
             symlinks=True,
             ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"),
         )
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     package = source / "src" / "branewalk"
     expected = {

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from sympy import primerange
 
-from branewalk.landscape.kernel.circuit import Node, as_multiple
+from branewalk.landscape.compiler.circuit import Node, as_multiple
 
 MAX_GCD = 1000
 

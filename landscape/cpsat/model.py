@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.cpsat.translation import Domain, Literal, Translation, Untranslatable
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.invariance import symmetries_proven
-from branewalk.landscape.kernel.lowering import requirements
-from branewalk.landscape.symmetry import Symmetry
+from branewalk.landscape.symmetry.invariance import symmetries_proven
+from branewalk.landscape.symmetry.maps import Symmetry
 
 _MAX_BROKEN_SYMMETRIES = 100
 _MAX_COMPARED = 40

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from ortools.sat.python import cp_model
 
+from branewalk.landscape.compiler.circuit import LARGEST, Node, as_multiple, reachable
 from branewalk.landscape.cpsat.claims import (
     MAX_GCD,
     Between,
@@ -20,7 +21,6 @@ from branewalk.landscape.cpsat.claims import (
     negation,
 )
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.kernel.circuit import LARGEST, Node, as_multiple, reachable
 
 Linear: TypeAlias = Any
 """An integer, or a linear expression in CP-SAT's variables."""

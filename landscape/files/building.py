@@ -14,12 +14,12 @@ import sympy
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown
-from branewalk.landscape.files.algebra import Filtered, Value, is_condition
 from branewalk.landscape.files.document import Document, table
-from branewalk.landscape.files.formulas import Evaluator, Variables
 from branewalk.landscape.files.parameters import as_value, plain, replacement
-from branewalk.landscape.files.syntax import Formula, identifier, spelling
-from branewalk.landscape.functions import Expression, all_of, any_of
+from branewalk.landscape.formulas.algebra import Filtered, Value, is_condition
+from branewalk.landscape.formulas.evaluator import Evaluator, Variables
+from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of
+from branewalk.landscape.formulas.syntax import Formula, identifier, spelling
 from branewalk.landscape.moves import Assign, Move, Redraw, Shift, Step, Transfer, flatten
 
 _GROUP_MOVES: dict[str, Callable[[Any], Move]] = {"step": Step, "transfer": Transfer, "redraw": Redraw}
@@ -61,6 +61,7 @@ class _Builder:
         self._each("consistency", partial(self._guided, landscape.consistency))
         self._each("target", partial(self._guided, landscape.target))
         self._each("implied", lambda name, given: landscape.implied(name, self._condition(given)))
+        self._each("vouched", landscape.vouch)
         self._each("blocks", self._blocks)
         self._each("interchangeable", self._interchangeable)
         self._each("symmetries", self._symmetry)

@@ -12,7 +12,7 @@ from branewalk.landscape.errors import InputError, unknown
 MAX_BYTES = 2_000_000
 SECTIONS = (
     *("parameters", "coordinates", "definitions", "boundaries", "consistency", "target", "implied"),
-    *("observables", "blocks", "interchangeable", "symmetries", "moves", "start", "episodes"),
+    *("observables", "blocks", "interchangeable", "symmetries", "moves", "start", "episodes", "vouched"),
 )
 _TEXTS = ("name", "description", "notes")
 

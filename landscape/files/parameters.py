@@ -8,8 +8,8 @@ import numpy as np
 import sympy
 
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.files.algebra import Value, is_condition
-from branewalk.landscape.files.syntax import float_fix
+from branewalk.landscape.formulas.algebra import Value, is_condition
+from branewalk.landscape.formulas.syntax import float_fix
 
 _RATIONAL = re.compile(r"\s*[-+]?\d{1,300}(/0*[1-9]\d{0,299})?\s*")
 

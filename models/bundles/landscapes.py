@@ -13,8 +13,8 @@ import sympy
 
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
-from branewalk.landscape.exact import Point
-from branewalk.landscape.functions import Expression, all_of, any_of
+from branewalk.landscape.exact.check import Point
+from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of
 from branewalk.landscape.moves import Transfer
 from branewalk.models.bundles.certificates import PositiveCombination
 from branewalk.models.bundles.geometry import Threefold

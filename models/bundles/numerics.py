@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
-from branewalk.landscape.kernel.compiling import inlined
+from branewalk.landscape.jit.decorators import inlined
 
 Array: TypeAlias = NDArray[Any]
 

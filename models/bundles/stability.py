@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from branewalk.landscape.kernel.compiling import compiled
+from branewalk.landscape.jit.cache import compiled
 from branewalk.models.bundles.certificates import (
     UNIT,
     Enclosure,

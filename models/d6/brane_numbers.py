@@ -9,8 +9,8 @@ from sympy import Add
 
 from branewalk.landscape.definition import MAX_COORDINATES, Landscape
 from branewalk.landscape.errors import InputError, unknown, whole_number
-from branewalk.landscape.exact import Point
-from branewalk.landscape.functions import all_of, count
+from branewalk.landscape.exact.check import Point
+from branewalk.landscape.formulas.sympy_functions import all_of, count
 from branewalk.landscape.moves import Step, Transfer
 from branewalk.models.d6.builder import state_tadpoles
 from branewalk.models.d6.charges import Orientifold, Stack, charges, dot

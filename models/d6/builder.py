@@ -10,7 +10,7 @@ from sympy import Abs
 
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown, whole_number
-from branewalk.landscape.functions import all_of, any_of, gcd, mod
+from branewalk.landscape.formulas.sympy_functions import all_of, any_of, gcd, mod
 from branewalk.landscape.moves import Redraw
 from branewalk.models.d6.charges import Orientifold, Stack, charges, dot
 from branewalk.models.d6.guides import at_least, equal, state_tadpole_bounds, supersymmetry_guide

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from branewalk.landscape.errors import InputError, whole_number
-from branewalk.landscape.functions import divide
+from branewalk.landscape.formulas.sympy_functions import divide
 
 
 class Stack(NamedTuple):

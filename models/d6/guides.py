@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Abs, Eq, Ge, Gt, Le, Lt, Max, Min
 
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.functions import Expression, all_of, any_of, count
+from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of, count
 from branewalk.models.d6.charges import Orientifold, Stack, dot
 
 

@@ -4,7 +4,7 @@ import sys
 from campaign_files import LANDSCAPE
 
 from branewalk.campaigns.jobs import Failed, Job, parcel, perform
-from branewalk.landscape.identity import Identity
+from branewalk.landscape.identity.text import Identity
 
 
 def test_a_users_own_module_travels_with_the_landscape(tmp_path, monkeypatch):

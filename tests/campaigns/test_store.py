@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import branewalk
 from branewalk import InputError
-from branewalk.agents.finds import Find
+from branewalk.agents.search.finds import Find
 from branewalk.campaigns.packing import Packing, observable_columns
 from branewalk.cli import app
 

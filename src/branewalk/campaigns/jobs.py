@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 import cloudpickle
 
 from branewalk import __version__
-from branewalk.agents.finds import Find, Progress
-from branewalk.analyses.curves import Curve, discovery_curve
+from branewalk.agents.search.finds import Find, Progress
+from branewalk.analyses.statistics.curves import Curve, discovery_curve
 from branewalk.campaigns.packing import Packed, Packing
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
@@ -114,7 +114,7 @@ def perform(job: Job, landscape: bytes, send: Send) -> None:
         if getattr(_last_used, "digest", None) != job.digest:
             _last_used.landscape, _last_used.digest = pickle.loads(landscape), job.digest
         if job.run is None:
-            from branewalk.analyses.pitfalls import survey
+            from branewalk.analyses.statistics.pitfalls import survey
 
             send([Surveyed(job.landscape, survey(_last_used.landscape, job.vacua))])
         else:
@@ -133,7 +133,7 @@ class _Run:
         self._last_sent = 0.0
 
     def search(self) -> None:
-        from branewalk.searching import search
+        from branewalk.api.searching import search
 
         self._send([Started(self._number)])
         self._last_sent = time.monotonic()

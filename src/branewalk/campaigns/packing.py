@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.finds import Find
-from branewalk.analyses.cells import plain
+from branewalk.agents.search.finds import Find
+from branewalk.analyses.tables.cells import plain
 
 
 class Packed(NamedTuple):

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from branewalk.agents.settings import Settings
+from branewalk.api.loading import load
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.files.document import read_toml_file
-from branewalk.loading import load
 
 MAX_RUNS = 200_000
 MAX_LANDSCAPES = 5_000

@@ -17,7 +17,7 @@ from branewalk.campaigns.jobs import VERSION, Event, Failed, Finished, Found, Jo
 from branewalk.campaigns.packing import Packing
 from branewalk.campaigns.plan import Planned
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.identity import Identity, parameters_text
+from branewalk.landscape.identity.text import Identity, parameters_text
 
 _SURVEYED_VACUA = 200
 _DEFAULTS = asdict(Settings())

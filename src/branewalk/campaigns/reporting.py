@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from branewalk.analyses.destinations import check_writable, whole_file
-from branewalk.analyses.report import Section, write_page
+from branewalk.analyses.reports.report import Section, write_page
+from branewalk.analyses.tables.destinations import check_writable, whole_file
 from branewalk.campaigns.entries import Choice
 from branewalk.campaigns.store import Store
 

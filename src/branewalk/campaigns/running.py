@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from branewalk.agents.driver import available_cores
+from branewalk.agents.search.driver import available_cores
 from branewalk.agents.settings import MAX_WORKERS
 from branewalk.campaigns.jobs import Event, Failed, Finished, Job, Surveyed, parcel
 from branewalk.campaigns.local import LocalRunner
@@ -16,7 +16,7 @@ from branewalk.campaigns.plan import plan_runs, read_campaign
 from branewalk.campaigns.recording import Recorder, recording
 from branewalk.campaigns.store import Store
 from branewalk.landscape.errors import InputError, whole_number
-from branewalk.landscape.identity import Identity
+from branewalk.landscape.identity.text import Identity
 
 
 class Runner(Protocol):

@@ -10,13 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from branewalk.analyses import histograms
-from branewalk.analyses.cells import PagedTable, rows_per_page
-from branewalk.analyses.curves import History, comparison, spread
-from branewalk.analyses.exports import select, write_table
-from branewalk.analyses.pitfalls import ranked
-from branewalk.analyses.tables import exact_column
-from branewalk.analyses.unfound import Estimate, estimate_unfound
+from branewalk.analyses.statistics import histograms
+from branewalk.analyses.statistics.curves import History, comparison, spread
+from branewalk.analyses.statistics.pitfalls import ranked
+from branewalk.analyses.statistics.unfound import Estimate, estimate_unfound
+from branewalk.analyses.tables.cells import PagedTable, rows_per_page
+from branewalk.analyses.tables.exports import select, write_table
+from branewalk.analyses.tables.vacua import exact_column
 from branewalk.campaigns.database import connected
 from branewalk.campaigns.entries import Choice, Entry, choose, listing, read_entries, settings_words
 from branewalk.campaigns.packing import observable_columns

@@ -12,7 +12,7 @@ from branewalk.cli.options import Assignments, LandscapeName, load_landscape
 from branewalk.landscape.errors import InputError
 
 if TYPE_CHECKING:
-    from branewalk.checking import Checked, Verdict
+    from branewalk.api.checking import Checked, Verdict
 
 _ROWS_ALWAYS_LISTED = 200
 _FAILURES_SHOWN = 8
@@ -37,7 +37,7 @@ def check(
     ] = False,
 ) -> None:
     """Say what each row of a table is. The exit status is 0 only if every row is an exit."""
-    from branewalk import checking
+    from branewalk.api import checking
 
     if subs and show is None:
         raise InputError("--subs works on one row; add --show ROW")

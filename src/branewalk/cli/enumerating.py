@@ -36,7 +36,7 @@ def enumerate_exits(
     ] = 1_000_000,
 ) -> None:
     """List every vacuum within the ranges, and say whether the list is proven complete."""
-    from branewalk import enumerating
+    from branewalk.api import enumerating
     from branewalk.cli.running import Outputs, finish, progress_bar
 
     loaded = load_landscape(landscape, assignments)

@@ -43,7 +43,7 @@ def one_condition(where: list[str] | None) -> str | None:
 
 
 def load_landscape(name: str, assignments: list[str] | None) -> "Landscape":
-    from branewalk.loading import load
+    from branewalk.api.loading import load
 
     return load(name, **dict(map(_parameter, assignments or [])))
 

@@ -11,14 +11,14 @@ from pathlib import Path
 from rich import progress as bars
 from rich.console import Console
 
-from branewalk.agents.finds import Progress
-from branewalk.analyses.cells import PagedTable
-from branewalk.analyses.exports import check_destination, select, write_table
-from branewalk.analyses.tables import vacua_table
-from branewalk.describing import ranges_text
+from branewalk.agents.search.finds import Progress
+from branewalk.analyses.tables.cells import PagedTable
+from branewalk.analyses.tables.exports import check_destination, select, write_table
+from branewalk.analyses.tables.vacua import vacua_table
+from branewalk.api.describing import ranges_text
+from branewalk.api.results import Result
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
-from branewalk.results import Result
 
 INTERRUPTED = 130
 _ROWS_SHOWN = 10

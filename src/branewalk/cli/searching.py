@@ -22,7 +22,7 @@ _LEARNING = "Derived from the landscape unless set."
 
 def list_names() -> None:
     """List the built-in landscapes and the agents."""
-    from branewalk.listing import list_agents, list_landscapes
+    from branewalk.api.listing import list_agents, list_landscapes
 
     for title, names in (("landscapes", list_landscapes()), ("agents", list_agents())):
         print(title, *(f"  {name:<16}{about}" for name, about in names.items()), sep="\n")
@@ -30,7 +30,7 @@ def list_names() -> None:
 
 def describe(landscape: LandscapeName, assignments: Assignments = None) -> None:
     """Show a landscape's coordinates, conditions, parameters and size."""
-    from branewalk.describing import describe
+    from branewalk.api.describing import describe
 
     print(describe(load_landscape(landscape, assignments)))
 
@@ -98,10 +98,10 @@ def search(
     """Search for vacua. With no budget, stop once the list is proven complete or nothing new turns up."""
     given = dict(locals())
     from branewalk.agents.settings import Settings
+    from branewalk.api.saved_values import check_values_options, load_values
+    from branewalk.api.saved_values import save_values as save
+    from branewalk.api.searching import search
     from branewalk.cli.running import Outputs, finish, progress_bar
-    from branewalk.saved_values import check_values_options, load_values
-    from branewalk.saved_values import save_values as save
-    from branewalk.searching import search
 
     settings = {name: given[name] for name in Settings.__dataclass_fields__ if name in given}
     Settings(**settings)
@@ -118,6 +118,6 @@ def search(
     finally:
         finish(result, outputs)
     if "episodes" in result.values:
-        from branewalk.learning import solution_of
+        from branewalk.api.learning import solution_of
 
         print(f"\n{solution_of(result, Settings(**settings))}")

@@ -14,7 +14,7 @@ def validate(
     ] = None,
 ) -> None:
     """Train the learners on three gridworlds, and compare them with the exact answers."""
-    from branewalk.validation import validate
+    from branewalk.api.validation import validate
 
     result = validate(seed, out)
     print(result, *([f"Wrote {out}."] if out else []), sep="\n")

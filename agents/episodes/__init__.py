@@ -1,0 +1,1 @@
+"""Episodes as the textbooks have them, with planning and the passive learners."""

@@ -1,0 +1,187 @@
+"""Deep Q-learning (Mnih et al., 2015) by Stable-Baselines3, on a landscape's Gymnasium environment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from branewalk.agents.episodes.runners import EpisodeRunner, given_or, refuse_settings
+from branewalk.agents.episodes.setup import EpisodicTask
+from branewalk.agents.episodes.source import CURVE_COLUMNS, CURVE_ROWS, add_to_curve
+from branewalk.agents.settings import Settings
+from branewalk.agents.shared.candidates import Candidates, record
+from branewalk.agents.td import learner as codes
+from branewalk.landscape.arrays import GridPoint, Integers
+from branewalk.landscape.errors import InputError
+from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.jit.decorators import inlined
+from branewalk.landscape.mdp.environment import LandscapeEnvironment
+from branewalk.landscape.mdp.process import DecisionProcess
+
+_WORK_A_STEP = 500_000
+_DEFAULT_STEPS = 20_000
+_WARM_UP_STEPS = 8_000
+_MOST_ONE_HOT = 512
+_CELLS_KEPT = 2**23
+
+
+class DeepRunner(EpisodeRunner):
+    """ε falls from 1 to `epsilon` over the first steps. Rewards reach the network divided by the largest."""
+
+    def __init__(
+        self, task: EpisodicTask, settings: Settings, buffers: Sequence[Candidates | None], episodes: int = 0
+    ) -> None:
+        refuse_settings(settings, "rate_decay", "epsilon_decay", "temperature", "optimism", "tries")
+        if settings.exploration not in (None, "epsilon-greedy"):
+            raise InputError(f"the agent dqn explores by epsilon-greedy, not {settings.exploration}")
+        if len(buffers) > 1:
+            raise InputError("the agent dqn runs on one worker")
+        if not isinstance(task.world, DecisionProcess):
+            raise InputError(f"the agent dqn needs a landscape; give {task.name} to Stable-Baselines3 itself")
+        self.task, self.work, self.learns, self.sources = task, 0, True, []
+        self.learners = [codes.new_learner(np.random.SeedSequence(0), 1, 1, 1)]
+        self._played = _Played(task, task.world, buffers[0], self.learners[0], episodes)
+        self._model = library().DQN(
+            "MlpPolicy",
+            self._played,
+            learning_rate=given_or(settings.learning_rate, 1e-3),
+            gamma=task.discount,
+            buffer_size=min(100_000, _CELLS_KEPT // self._played.width),
+            learning_starts=200,
+            batch_size=64,
+            target_update_interval=200,
+            seed=int(np.random.SeedSequence(settings.seed).generate_state(1)[0]),
+            device="cpu",
+        )
+        self._model.set_logger(import_module("stable_baselines3.common.logger").Logger(None, []))
+        warm_up = min(_WARM_UP_STEPS, (settings.steps or 2**60) / 2)
+        self._model.exploration_schedule = lambda _: max(
+            settings.epsilon, 1 - self._model.num_timesteps / warm_up
+        )
+
+    @property
+    def effort(self) -> int:
+        return _DEFAULT_STEPS * _WORK_A_STEP
+
+    @property
+    def curve(self) -> NDArray[np.float64]:
+        return self._played.curve
+
+    def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
+        run_state = self.learners[0].run_state[0]
+        before = int(run_state["steps"])
+        if run_state["status"] == codes.BUFFER_FULL:
+            run_state["status"] = codes.RUNNING
+        with _one_thread():
+            self._model.learn(
+                min(steps, work // _WORK_A_STEP + 1),
+                callback=lambda *_: run_state["status"] == codes.RUNNING,
+                log_interval=None,
+                reset_num_timesteps=False,
+            )
+        spent = int(run_state["steps"]) - before
+        return spent, spent * _WORK_A_STEP
+
+    def learned(self) -> tuple[Integers, NDArray[np.float32]]:
+        points = np.array(list(self._played.left), dtype=np.int64).reshape(-1, len(self.task.coordinates))
+        tensor = self._model.policy.obs_to_tensor(self._played.encode(points))[0]
+        return points, self._model.q_net(tensor).detach().numpy() * self._played.scale
+
+    def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        if self.name in weights:
+            raise InputError("dqn keeps its values in a network, so it cannot start from saved ones")
+
+
+class _Played(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Scales what the network sees, and keeps the exits, the points left and the learning curve."""
+
+    def __init__(
+        self,
+        task: EpisodicTask,
+        process: DecisionProcess,
+        candidates: Candidates | None,
+        learner: codes.Learner,
+        episodes: int,
+    ) -> None:
+        self._inner = LandscapeEnvironment(process, task.start_drawer())
+        super().__init__(self._inner)
+        self._candidates, self._learner, self._last_episode = candidates, learner, episodes
+        self._low, high = np.array(process.landscape.ranges, dtype=np.int64).T
+        self._spans = high - self._low
+        self._one_hot = sum(self._spans.tolist()) + len(high) <= _MOST_ONE_HOT
+        self.width = self.encode(self._low[None]).shape[1]
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (self.width,), np.float32)
+        self.scale = max(map(abs, task.rewards)) or 1.0
+        self.left: dict[GridPoint | None, None] = {}
+        self.curve = np.zeros((CURVE_ROWS, len(CURVE_COLUMNS)))
+        self._room = min(100_000, _CELLS_KEPT // max(self.width, len(task.actions)))
+        self._episodes, self._earned, self._age = 0, 0.0, 0
+
+    def encode(self, points: Integers) -> NDArray[np.float32]:
+        """An indicator for each value of each coordinate or, where those are many, the scaled coordinates."""
+        if not self._one_hot:
+            return np.asarray(2 * (points - self._low) / np.maximum(self._spans, 1) - 1, dtype=np.float32)
+        ends = np.cumsum(self._spans + 1)
+        encoded = np.zeros((len(points), ends[-1]), dtype=np.float32)
+        np.put_along_axis(encoded, points - self._low + ends - self._spans - 1, 1, axis=1)
+        return encoded
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
+        point, info = self._inner.reset(seed=seed, options=options)
+        self._earned, self._age = 0.0, 0
+        self._hand_over(point, info["kind"])
+        return self.encode(point[None])[0], info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        run_state = self._learner.run_state[0]
+        if len(self.left) < self._room:
+            self.left[self._inner.point] = None
+        point, reward, terminated, truncated, info = self._inner.step(action)
+        run_state["steps"] += 1
+        self._earned, self._age = self._earned + reward, self._age + 1
+        self._hand_over(point, info["kind"])
+        if terminated or truncated:
+            add_to_curve.py_func(self.curve, self._episodes, self._earned, self._age, terminated)  # type: ignore[attr-defined]
+            self._episodes += 1
+            if self._episodes == self._last_episode:
+                run_state["status"] = codes.EXHAUSTED
+        return self.encode(point[None])[0], reward / self.scale, terminated, truncated, info
+
+    def _hand_over(self, point: Integers, kind: str) -> None:
+        # A start comes right after a step, which may just have filled the candidates.
+        if (
+            self._candidates
+            and kind in ("exit", "undecided")
+            and self._candidates.waiting[0] < len(self._candidates.points)
+        ):
+            compiled(_record, self._candidates, self._learner, point)(self._candidates, self._learner, point)
+
+
+@inlined
+def _record(candidates: Candidates, learner: codes.Learner, point: Integers) -> None:
+    record(candidates, learner.run_state[0], point)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The network is so small that torch's threads only wait for each other."""
+    torch = import_module("torch")
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
+
+
+def library() -> Any:
+    try:
+        return import_module("stable_baselines3")
+    except ImportError as error:
+        raise InputError(
+            "the agent dqn needs Stable-Baselines3. Run pip install '.[deep]' in branewalk's folder"
+        ) from error

@@ -1,0 +1,1 @@
+"""Random numbers, hash sets and padded arrays, for compiled code."""

@@ -1,0 +1,1 @@
+"""The driver, which runs move sources within a budget and verifies their candidates."""

@@ -1,0 +1,58 @@
+"""What a search hands back, as plain data."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Stop: TypeAlias = Literal["exhausted", "steps", "seconds", "stalled", "effort", "max_vacua", "interrupted"]
+
+
+class CompactPoint(array):  # type: ignore[type-arg]
+    """A point in as few bytes as its ranges allow, since a million finds of 200 coordinates are common."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(self.tobytes())
+
+
+class Find(NamedTuple):
+    """The canonical point of one class that passed the exact check, or was left undecided by it."""
+
+    point: Sequence[int]
+    observables: list[Any]
+    run: int
+    step: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Reported between rounds of a search. `finds` holds only those since the last report."""
+
+    steps: int
+    seconds: float
+    found: int
+    finds: list[Find]
+    undecided: list[Find]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`weights` is the learned value function: a table of floats for each kind of move that ran."""
+
+    finds: list[Find]
+    undecided: list[Find]
+    steps: int
+    seconds: float
+    stop: Stop
+    weights: dict[str, NDArray[np.float32]]
+
+    @property
+    def complete(self) -> bool:
+        """Whether `finds` is proven to hold every exit within the ranges."""
+        return self.stop == "exhausted" and not self.undecided

@@ -1,0 +1,97 @@
+"""Generated code for a walk: a point's distance from an exit, its walls, and moves given by formulas."""
+
+import numpy as np
+
+from branewalk.landscape.compiler.circuit import Node, fits_machine, reachable
+from branewalk.landscape.compiler.emitting import Memory, Writer, from_memory, tabulate
+from branewalk.landscape.compiler.lowering import Lowering, overflow_error, requirements
+from branewalk.landscape.compiler.rewriting import with_tables
+from branewalk.landscape.compiler.running_sums import RunningSums, long_sums
+from branewalk.landscape.definition import Landscape
+from branewalk.landscape.jit.cache import load_generated
+from branewalk.landscape.jit.intrinsics import PREAMBLE
+from branewalk.landscape.mdp.default_moves import moves_of
+from branewalk.landscape.moves import Assign
+
+_MOST_FACTORS = 96
+_SAMPLE = 256
+
+
+class PointCode:
+    """Get it as `landscape.derived(PointCode)`. The generated functions are:
+
+    `exp_energy(m, limit)`: the product of 1 + violation over consistency and target, so the exponential of the
+    energy. It returns early once that passes `limit`, as it does for most proposals.
+    `walls(m)`: the same product over the boundaries.
+    `assign(m, move, values)`: writes the new values of an `Assign` move, and returns 0 if there are none.
+
+    Long sums of one term for each coordinate are not computed there. They are running sums, kept in `m` after
+    the coordinates, so that a step's cost does not grow with the number of coordinates.
+    """
+
+    def __init__(self, landscape: Landscape) -> None:
+        self._lowering = landscape.derived(Lowering)
+        circuit = self._lowering.circuit
+        needed = landscape.derived(requirements)
+        self.walls = with_tables(circuit, [r.violation for r in needed if r.role == "boundary"])
+        pitfalls = with_tables(circuit, [r.violation for r in needed if r.role in ("consistency", "target")])
+        self.memory = Memory(len(landscape.coordinates))
+        self._running = {node: self.memory.reserve() for node in long_sums(circuit, self.walls + pitfalls)}
+        self.running = RunningSums(circuit, list(self._running))
+        self.operations = len(reachable(pitfalls, self._running))
+        self.assignments = [move for move in landscape.derived(moves_of) if isinstance(move, Assign)]
+        functions = [
+            self._product("exp_energy", pitfalls),
+            self._product("walls", self.walls),
+            self._assign(),
+        ]
+        self.source = "\n\n".join([PREAMBLE, *functions])
+        self.module = load_generated(self.source)
+
+    def _writer(self) -> Writer:
+        return Writer(
+            self.memory, lambda x: f"m[{self._running[x]}]" if x in self._running else from_memory(x)
+        )
+
+    def _product(self, name: str, violations: list[Node]) -> str:
+        writer = self._writer()
+        writer.line("product = 1.0")
+        ordered = (
+            list(writer.best_first(self._worths(violations)))
+            if len(violations) <= 4 * _MOST_FACTORS
+            else violations
+        )
+        # A product of thousands of factors would pass the largest float, so those are added in groups.
+        group = len(ordered) // _MOST_FACTORS + 1
+        checked = 0
+        for start in range(0, len(ordered), group):
+            values = " + ".join(writer.value(violation) for violation in ordered[start : start + group])
+            writer.line(f"product *= 1.0 + {values}")
+            if len(writer.names) > checked + 12 and start + group < len(ordered):
+                checked = len(writer.names)
+                with writer.inside("if product > limit:"):
+                    writer.line("return product")
+        writer.line("return min(product, 1e300)")
+        return writer.source(name, "m, limit", "float <- ints float")
+
+    def _worths(self, violations: list[Node]) -> dict[Node, float]:
+        """How much energy each violation holds on a sample of small points, so how likely it ends a test."""
+        generator, points = np.random.default_rng(0), {}
+        for x, rest in zip(self._lowering.circuit.coordinates, self.running.rest, strict=True):
+            points[x.data] = np.clip(rest + generator.integers(-2, 3, _SAMPLE), x.low, x.high)
+        energies = np.log1p(tabulate(violations, points, _SAMPLE)).mean(axis=0)
+        return {node: round(float(energy) ** 2, 6) for node, energy in zip(violations, energies, strict=True)}
+
+    def _assign(self) -> str:
+        writer = self._writer()
+        for number, move in enumerate(self.assignments):
+            values, problems = zip(*map(self._lowering.integer, move.changes.values()), strict=True)
+            problem = self._lowering.circuit.total(problems)
+            if not all(map(fits_machine, [problem, *values])):
+                raise overflow_error(f"the move {move!r}")
+            with writer.inside(f"if move == {number}:"):
+                for place, value in enumerate(values):
+                    writer.line(f"values[{place}] = {writer.value(value)}")
+                writer.line(f"return select({writer.value(problem)}, 1, 0)")
+        writer.line("return 0")
+        return writer.source("assign", "m, move, values", "int <- ints int ints")

@@ -1,0 +1,1 @@
+"""Stacking: backtracking search that places one block or coordinate at a time."""

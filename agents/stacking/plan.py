@@ -1,0 +1,180 @@
+"""What stacking places, in which order, and which conditions it must meet."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from branewalk.agents.stacking import catalogue
+from branewalk.agents.stacking.ordering import not_above_image, placing_order
+from branewalk.landscape.arrays import Integers
+from branewalk.landscape.compiler.circuit import Node, resting_value, support_of
+from branewalk.landscape.compiler.elimination import eliminate
+from branewalk.landscape.compiler.lowering import Lowering, requirements
+from branewalk.landscape.compiler.rewriting import with_tables
+from branewalk.landscape.definition import Landscape
+from branewalk.landscape.symmetry.group import Cell, SymmetryGroup, embed
+from branewalk.landscape.symmetry.invariance import symmetries_proven
+from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps
+
+MAX_LEVELS = 128
+MAX_CHOICES = catalogue.MAX_ROWS
+SHORT_CATALOGUE = 8192
+_SMALLEST_RADIUS = 4
+_WEAKEST_USEFUL_FILTER = 0.25
+_MOST_LOCAL_MAPS = 16
+
+
+@dataclass(frozen=True)
+class Level:
+    """A block with its catalogue `rows`, or a single coordinate, whose choices are its range."""
+
+    cell: Cell
+    rows: Integers | None
+    choices: int
+
+
+@dataclass(frozen=True)
+class StackingPlan:
+    levels: list[Level]
+    violations: list[Node]
+    """Those that the catalogues have not already decided."""
+    solved: dict[int, Node]
+    """The values of the coordinates that no level places."""
+    stated: list[Node]
+    """The violations before those values were put in."""
+    is_whole: bool
+    """False if a catalogue holds only the values near the origin."""
+
+
+def tier_radii(landscape: Landscape) -> list[int]:
+    """Where catalogues are long, their values near the origin are searched first, in a radius that doubles.
+
+    So wide ranges do not delay the small vacua. The last radius covers the ranges.
+    """
+    radii = [max((_reach(landscape, block) for block in landscape.blocks), default=0)]
+    while radii[0] // 2 >= _SMALLEST_RADIUS:
+        radii.insert(0, radii[0] // 2)
+    while len(radii) > 1 and _are_short(landscape, radii[1]):
+        del radii[0]
+    return radii
+
+
+def plan_stacking(landscape: Landscape, radius: int) -> StackingPlan | str:
+    """The plan, or the reason why there is none."""
+    too_many = f"it would have to place more than {MAX_LEVELS} blocks or coordinates"
+    if len(landscape.coordinates) - sum(len(block) - 1 for block in landscape.blocks) > MAX_LEVELS:
+        return too_many
+    circuit = landscape.derived(Lowering).circuit
+    violations = [r.violation for r in landscape.derived(requirements)]
+    classes = _usable_classes(landscape)
+    levels = {block: Level(block, rows, len(rows)) for block, rows in _catalogues(landscape, radius).items()}
+    listed = {i for cell in levels for i in cell}
+    levels |= {
+        (i,): Level((i,), None, _width(landscape, i)) for i in range(len(landscape.ranges)) if i not in listed
+    }
+    order = placing_order({cell: levels[cell].choices for cell in sorted(levels)}, violations)
+    ordered = [levels[cell] for cell in order]
+    sequence = [i for cell in order for i in cell]
+    if len(order) > 1 and len(eliminate(circuit, violations, sequence, order[-1])[0]) == len(order[-1]):
+        ordered[-1:] = [Level((i,), None, 1) for i in order[-1]]
+    if classes is not None:
+        violations += [
+            not_above_image(circuit, each, sequence) for each in _skipped(classes, ordered, sequence)
+        ]
+        ordered[0] = _one_for_each_orbit(ordered[0], classes)
+    masks = [support_of(level.cell) for level in ordered if level.rows is not None]
+    stated = [
+        node for node in violations if not (node.support and any(not node.support & ~mask for mask in masks))
+    ]
+    solvable = [level.cell[0] for level in ordered[1:] if level.rows is None]
+    solved, remaining = eliminate(circuit, stated, sequence, solvable)
+    ordered = [
+        level if level.rows is not None else Level(level.cell, None, _width(landscape, level.cell[0]))
+        for level in ordered
+        if level.cell[0] not in solved
+    ]
+    for level in ordered:
+        if level.choices > MAX_CHOICES:
+            return (
+                f"the range of {landscape.coordinates[level.cell[0]]} holds more than {MAX_CHOICES:,} values"
+            )
+    if len(ordered) > MAX_LEVELS:
+        return too_many
+    undecided = [node for node in dict.fromkeys(with_tables(circuit, remaining)) if node is not circuit.zero]
+    is_whole = all(level.rows is None or _reach(landscape, level.cell) <= radius for level in ordered)
+    return StackingPlan(ordered, undecided, solved, stated, is_whole)
+
+
+def _width(landscape: Landscape, i: int) -> int:
+    return landscape.ranges[i][1] - landscape.ranges[i][0] + 1
+
+
+def _reach(landscape: Landscape, block: Cell) -> int:
+    coordinates = (landscape.derived(Lowering).circuit.coordinates[i] for i in block)
+    return max(max(x.high - resting_value(x), resting_value(x) - x.low) for x in coordinates)
+
+
+def _usable_classes(landscape: Landscape) -> SymmetryGroup | None:
+    return landscape.derived(SymmetryGroup) if landscape.derived(symmetries_proven) else None
+
+
+def _are_short(landscape: Landscape, radius: int) -> bool:
+    lister, filters = landscape.derived(_block_filters)
+    listed = (lister.rows(block, own, radius) for block, (own, _) in filters.items())
+    return all(rows is not None and len(rows) <= SHORT_CATALOGUE for rows in listed)
+
+
+def _catalogues(landscape: Landscape, radius: int) -> dict[Cell, Integers]:
+    """For the blocks whose own conditions filter them well. Others are placed a coordinate at a time."""
+    lister, filters = landscape.derived(_block_filters)
+    useful = {}
+    for block, (own, copies) in filters.items():
+        rows = lister.rows(block, own, radius)
+        values = math.prod(min(_width(landscape, i), 2 * radius + 1) for i in block)
+        if rows is not None and len(rows) * copies <= _WEAKEST_USEFUL_FILTER * values:
+            useful[block] = rows
+    return useful
+
+
+def _block_filters(
+    landscape: Landscape,
+) -> tuple[catalogue.Catalogues, dict[Cell, tuple[tuple[Node, ...], int]]]:
+    """For each block with conditions of its own: those, and how many symmetric copies they leave one of."""
+    circuit, classes, filters = landscape.derived(Lowering).circuit, _usable_classes(landscape), {}
+    violations = [requirement.violation for requirement in landscape.derived(requirements)]
+    for block in landscape.blocks:
+        mask = support_of(block)
+        own = [node for node in violations if node.support and not node.support & ~mask]
+        if own and 1 < len(block) <= catalogue.MAX_WIDTH:
+            maps = _local_maps(classes, block) if classes else []
+            lowest = [not_above_image(circuit, each, block) for each in maps]
+            filters[block] = (*with_tables(circuit, own), *lowest), len(maps) + 1
+    return catalogue.Catalogues(circuit), filters
+
+
+def _local_maps(classes: SymmetryGroup, cell: Cell) -> list[Symmetry]:
+    maps = classes.local.get(classes.family_of(cell), [])[1 : 1 + _MOST_LOCAL_MAPS]
+    return [embed(each, cell, classes.size) for each in maps]
+
+
+def _skipped(classes: SymmetryGroup, levels: list[Level], sequence: list[int]) -> list[Symmetry]:
+    """The symmetries that become conditions, beyond those that the catalogues have used."""
+    listed = {level.cell for level in levels if level.rows is not None}
+    symmetries = [] if levels[0].cell in listed else list(classes.outer)
+    for family in classes.families:
+        in_placing_order = sorted(family, key=lambda cell: min(map(sequence.index, cell)))
+        symmetries += neighbour_swaps(classes.size, in_placing_order)
+        symmetries += [each for cell in family if cell not in listed for each in _local_maps(classes, cell)]
+    return symmetries
+
+
+def _one_for_each_orbit(first: Level, classes: SymmetryGroup) -> Level:
+    """The first block keeps only the rows that no symmetry makes lexicographically smaller."""
+    if first.rows is None:
+        return first
+    rows = first.rows
+    for each in classes.own_maps(first.cell)[1:]:
+        change = rows[:, each.source] * each.sign + each.offset - rows
+        rows = rows[change[np.arange(len(rows)), np.argmax(change != 0, axis=1)] >= 0]
+    return Level(first.cell, rows, len(rows))

@@ -1,0 +1,55 @@
+"""Runs stacking on all workers, tier by tier."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from branewalk.agents.native.padding import padded
+from branewalk.agents.settings import Settings
+from branewalk.agents.shared.candidates import Candidates
+from branewalk.agents.shared.runner import Runner
+from branewalk.agents.stacking import source as stacking
+from branewalk.agents.stacking.level_code import Placing
+from branewalk.agents.stacking.setup import new_stacking, placing_of
+from branewalk.agents.td import learner as codes
+from branewalk.landscape.definition import Landscape
+
+
+class StackingRunner(Runner):
+    name = "stacking"
+    state: ClassVar = {"allowance": 2e6, "exit_reward": 10, "pitfall_reward": -1, "breadth_reward": 0.2}
+    run_state: ClassVar = {"rate": 0.01, "slope_rate": 0.1, "discount": 1, "sharpness": 1000, "clip": 1e6}
+    _OPTIONS = 64
+
+    def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
+        self._landscape, self._buffers = landscape, buffers
+        self._start = self._state(settings) | {"workers": len(buffers)}
+        self._tier = 0
+        run_state = {"sharpness": 1 / settings.temperature} if settings.temperature else {}
+        shape = (self._OPTIONS, stacking.FEATURES, len(landscape.coordinates) + 2)
+        super().__init__(self._new_sources(), settings, shape, **run_state)
+
+    def _new_sources(self) -> list[stacking.Stacking]:
+        placing = placing_of(self._landscape, self._tier)
+        assert isinstance(placing, Placing)
+        self.is_whole = placing.is_whole
+        return [
+            new_stacking(self._landscape, placing, candidates, self._OPTIONS, worker=n, **self._start)
+            for n, candidates in enumerate(self._buffers)
+        ]
+
+    def widen(self) -> bool:
+        """Go on to the next tier with what was learned, if it can be stacked."""
+        if isinstance(placing_of(self._landscape, self._tier + 1), str):
+            return False
+        self._tier += 1
+        self.sources = [padded(source) for source in self._new_sources()]
+        for learner in self.learners:
+            learner.run_state["status"] = codes.RUNNING
+        return True
+
+    @property
+    def closed(self) -> float:
+        """A rough share of the tree that is done."""
+        return float(np.mean([source.state[0]["closed"] for source in self.sources]))

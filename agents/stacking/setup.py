@@ -1,0 +1,74 @@
+"""From a landscape to the arrays that stacking runs on."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from branewalk.agents.native.records import new_record
+from branewalk.agents.shared.candidates import Candidates
+from branewalk.agents.stacking import source as stacking
+from branewalk.agents.stacking.level_code import Placing, level_placing
+from branewalk.agents.stacking.plan import tier_radii
+from branewalk.agents.stacking.sparse_code import sparse_placing
+from branewalk.agents.td.features import WEIGHTS, new_feature_cells
+from branewalk.landscape.definition import Landscape
+from branewalk.landscape.symmetry.group import SymmetryGroup
+
+_TREE_SPACE = 2**24
+_MOST_COORDINATES_BY_LEVELS = 40
+
+
+class _Tiers:
+    def __init__(self, landscape: Landscape) -> None:
+        many = len(landscape.coordinates) > _MOST_COORDINATES_BY_LEVELS and not landscape.blocks
+        sparse = sparse_placing(landscape) if many else None
+        self.radii = tier_radii(landscape)
+        self.made: dict[int, Placing | str] = {0: sparse} if sparse else {}
+
+
+def placing_of(landscape: Landscape, tier: int = 0) -> Placing | str:
+    """How the landscape is stacked, or the reason why it cannot be. One that is not whole has a next tier."""
+    tiers = landscape.derived(_Tiers)
+    if tier not in tiers.made:
+        tiers.made[tier] = level_placing(landscape, tiers.radii[tier])
+    return tiers.made[tier]
+
+
+def new_stacking(
+    landscape: Landscape, placing: Placing, candidates: Candidates, options: int, **state: float
+) -> stacking.Stacking:
+    """`state` sets fields of `stacking.STATE`."""
+    # One record more than there are levels, for the function that places the last one.
+    levels = np.zeros(len(placing.addresses), dtype=stacking.LEVEL)
+    levels["address"], levels["slot"][:-1] = placing.addresses, placing.slots
+    levels["work_a_call"], levels["work_a_choice"] = np.transpose(placing.costs)
+    # A table that outgrows the processor's caches is slower to scan.
+    levels["work_a_choice"] += 5 * (placing.table.size > 2**22)
+    levels["cost"] = 2**40
+    if placing.action_sizes is None:
+        assert placing.layout is not None
+        levels["first_feature"] = [0, *accumulate(level.choices for level in placing.levels)]
+        levels["table"][:-1], levels["width"][:-1] = np.transpose(placing.layout)
+        levels["low"][:-1] = [landscape.ranges[level.cell[0]][0] for level in placing.levels]
+        features = np.zeros((levels["first_feature"][-1], 2), dtype=np.int32)
+    else:
+        own = 1 + (WEIGHTS // 2 + np.arange(len(placing.action_sizes))) % WEIGHTS
+        features = np.column_stack([own, stacking.SIZE_UNIT * np.log2(1 + placing.action_sizes**2)]).astype(
+            np.int32
+        )
+    derived = {"depth": -1, "top": 2, "crowded": _TREE_SPACE, "finishing_row": -1 if placing.levels else 0}
+    return stacking.Stacking(
+        new_record(stacking.STATE, derived | state),
+        levels,
+        placing.memory.copy(),
+        placing.table,
+        np.empty(placing.list_space + 1, dtype=np.int32),
+        np.empty(_TREE_SPACE + 4 * (placing.list_space + len(levels)), dtype=np.int32),
+        np.zeros(options, dtype=np.int64),
+        features,
+        np.zeros(len(landscape.coordinates), dtype=np.int64),
+        new_feature_cells(
+            [level.cell for level in placing.levels] or [(0,)], landscape.derived(SymmetryGroup)
+        ),
+        candidates,
+    )

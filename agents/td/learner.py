@@ -1,0 +1,99 @@
+"""What the loop's pieces share: the options on offer, the weights, and the counters of one run."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from branewalk.agents.native.padding import padded
+from branewalk.agents.native.records import new_record
+from branewalk.landscape.jit.decorators import inlined
+
+SARSA, Q_LEARNING = range(2)
+BOLTZMANN, EPSILON_GREEDY, GREEDY, OPTIMISTIC, UNIFORM = range(5)
+RUNNING, BUFFER_FULL, EXHAUSTED, NO_START = range(4)
+
+RUN_STATE = np.dtype(
+    [
+        ("random", np.uint64),
+        ("steps", np.int64),  # proposed moves so far
+        ("work", np.int64),  # the same, weighted by their cost: a clock that is the same on every machine
+        ("last_step", np.int64),
+        ("last_work", np.int64),
+        ("status", np.int64),
+        ("origin", np.int64),  # the row of `trail` that led to the options on offer, or -1
+        ("slot", np.int64),  # the row of `trail` for the option that is taken
+        ("may_stay", np.int64),  # whether there are two options, of which the first is to stay
+        ("rule", np.int64),
+        ("policy", np.int64),
+        ("rate", np.float64),
+        (
+            "rate_decay",
+            np.float64,
+        ),  # the rate at visit n is rate * decay / (decay + n - 1); 0 keeps it constant
+        ("slope", np.float64),  # the weight of an option's size
+        ("slope_rate", np.float64),
+        ("discount", np.float64),
+        ("clip", np.float64),
+        ("sharpness", np.float64),  # Boltzmann's weight on the values
+        ("epsilon", np.float64),
+        ("optimism", np.float64),  # the value of an option taken fewer than `tries` times
+        ("tries", np.float64),
+    ],
+    align=True,
+)
+
+
+class Learner(NamedTuple):
+    """An option is a row of `features`, each an index into `weights`, with a `size` and a `prior`."""
+
+    run_state: Any
+    weights: NDArray[np.float32]
+    visits: NDArray[np.float32]  # as long as `weights` where a schedule or optimism needs counts, else empty
+    features: NDArray[np.int32]
+    sizes: NDArray[np.float64]
+    priors: NDArray[np.float64]
+    values: NDArray[np.float64]
+    trail: NDArray[np.int32]  # the features of options taken, which await their update
+    trail_sizes: NDArray[np.float64]
+    rewards: NDArray[np.float64]
+
+
+def new_learner(
+    seed: np.random.SeedSequence,
+    weights: int,
+    options: int,
+    features: int,
+    trail: int = 1,
+    **run_state: float,
+) -> Learner:
+    """A learner with zero weights. `run_state` sets fields of `RUN_STATE`."""
+    defaults = {
+        "random": seed.generate_state(1, np.uint64)[0],
+        "origin": -1,
+        "clip": np.inf,
+        "sharpness": 1.0,
+    }
+    counts = run_state.get("rate_decay") or run_state.get("policy") == OPTIMISTIC
+    learner = Learner(
+        new_record(RUN_STATE, defaults | run_state),
+        np.zeros(weights, dtype=np.float32),
+        np.zeros(weights if counts else 0, dtype=np.float32),
+        np.zeros((options, features), dtype=np.int32),
+        np.zeros(options),
+        np.zeros(options),
+        np.zeros(options),
+        np.zeros((trail, features), dtype=np.int32),
+        np.zeros(trail),
+        np.zeros(trail),
+    )
+    return padded(learner)
+
+
+@inlined
+def has_budget(run_state: Any) -> bool:
+    return bool(
+        run_state.steps < run_state.last_step
+        and run_state.work < run_state.last_work
+        and run_state.status == RUNNING
+    )

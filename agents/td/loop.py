@@ -1,0 +1,73 @@
+"""The one loop. A move source offers options, values score them, a policy chooses, an update rule learns.
+
+A move source is a named tuple of arrays with two compiled functions, registered by `move_source`:
+
+- `offer(source, learner)` writes the options' features and priors, and returns how many there are. It may
+  return 0, and is then asked again. It sets `run_state.origin` to the row of the trail that led here, or -1 at the
+  start of an episode.
+- `take(source, learner, choice)` makes the move, and returns its reward and whether it is terminal.
+
+Either adds what it spends to `run_state.steps` and `run_state.work`, and may end the call by setting
+`run_state.status`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.extending import overload
+
+from branewalk.agents.td.learner import Learner, has_budget
+from branewalk.agents.td.policies import choose
+from branewalk.agents.td.rules import update_target
+from branewalk.agents.td.values import move_towards, value_of
+from branewalk.landscape.jit.decorators import OPTIONS, inlined
+
+
+def offer(source: Any, learner: Learner) -> int:
+    raise TypeError("only compiled code can ask a move source")
+
+
+def take(source: Any, learner: Learner, choice: int) -> tuple[float, bool]:
+    raise TypeError("only compiled code can ask a move source")
+
+
+def move_source(kind: type, its_offer: Any, its_take: Any) -> None:
+    """Let `run` be compiled for sources of this kind."""
+
+    def register(stub: Callable[..., Any], function: Any) -> None:
+        def pick(*arguments: Any) -> Any:
+            return function.py_func if arguments[0].instance_class is kind else None
+
+        overload(stub, jit_options={"forceinline": True, **OPTIONS}, strict=False)(pick)
+
+    register(offer, its_offer)
+    register(take, its_take)
+
+
+@inlined
+def run(source: Any, learner: Learner) -> None:
+    """Run until `run_state.last_step` or `run_state.last_work`. Call it as `compiled(run, source, learner)`."""
+    run_state = learner.run_state[0]
+    learns = run_state.rate > 0 or len(learner.visits) > 0
+    while has_budget(run_state):
+        count = offer(source, learner)
+        if count == 0:
+            continue
+        for option in range(count):
+            learner.values[option] = value_of(learner, learner.features[option], learner.sizes[option])
+        choice = choose(learner, count)
+        if learns and run_state.origin >= 0:
+            target = update_target(learner, learner.rewards[run_state.origin], count, choice)
+            move_towards(
+                learner, learner.trail[run_state.origin], learner.trail_sizes[run_state.origin], target
+            )
+        reward, terminal = take(source, learner, choice)
+        if learns and terminal:
+            move_towards(learner, learner.features[choice], learner.sizes[choice], reward)
+        elif learns:
+            learner.rewards[run_state.slot], learner.trail_sizes[run_state.slot] = (
+                reward,
+                learner.sizes[choice],
+            )
+            for i in range(learner.features.shape[1]):
+                learner.trail[run_state.slot, i] = learner.features[choice, i]

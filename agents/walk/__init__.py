@@ -1,0 +1,1 @@
+"""The walk: a Markov chain over the landscape's moves."""

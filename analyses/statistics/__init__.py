@@ -1,0 +1,1 @@
+"""Statistics of searches and of their vacua."""

@@ -1,0 +1,1 @@
+"""Tables of vacua: building, filtering, writing and reading them."""

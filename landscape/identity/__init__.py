@@ -1,0 +1,1 @@
+"""When two landscapes are the same, which a store needs to know."""

@@ -1,0 +1,1 @@
+"""From source to machine code, by numba, with a cache on disk."""

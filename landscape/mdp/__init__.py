@@ -1,0 +1,1 @@
+"""A landscape as a Markov decision process and as a graph."""

@@ -1,0 +1,1 @@
+"""Symmetry maps, the group that they generate, and one representative for each class."""

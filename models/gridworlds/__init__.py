@@ -1,0 +1,1 @@
+"""Gridworlds from the textbooks, which validate the learners."""

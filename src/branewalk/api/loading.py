@@ -1,0 +1,121 @@
+"""From a landscape's name to the landscape."""
+
+import inspect
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from branewalk.landscape.definition import Landscape
+from branewalk.landscape.errors import InputError, unknown
+from branewalk.landscape.files.building import read_landscape
+from branewalk.landscape.symmetry.invariance import symmetries_proven
+from branewalk.models import BUILT_IN
+
+# No module of this name can be imported, so cloudpickle sends a file's functions to workers by value.
+_USER_MODULE = "branewalk_landscape_file"
+
+
+def load(source: str | os.PathLike[str] | Landscape, /, **parameters: Any) -> Landscape:
+    """The landscape that a built-in name, a `.toml` file or `file.py:name` gives, with its parameters set.
+
+    A `Landscape` is passed through. Its declared symmetries are checked in every case.
+    """
+    landscape = _find(source, parameters)
+    if not landscape.coordinates:
+        raise InputError(f"landscape {landscape.name!r} has no coordinates")
+    landscape.derived(symmetries_proven)
+    return landscape
+
+
+def _find(source: object, parameters: Mapping[str, Any]) -> Landscape:
+    if isinstance(source, Landscape):
+        if parameters:
+            raise InputError(
+                f"{source.name} is already built, so {', '.join(parameters)} cannot be set; "
+                "give a function of the parameters that returns the landscape"
+            )
+        return source
+    if not isinstance(source, (str, os.PathLike)):
+        raise InputError(f"expected a Landscape, a built-in name or a file's path, not {source!r}")
+    name = os.fspath(source)
+    if name in BUILT_IN:
+        module, function = BUILT_IN[name][0].split(":")
+        return _build(getattr(import_module(f"branewalk.models.{module}"), function), parameters)
+    file, _, attribute = name.rpartition(":")
+    if file.lower().endswith(".py"):
+        return _from_python(Path(file).expanduser(), attribute, parameters)
+    if name.lower().endswith(".py"):
+        raise InputError(f"write {name}:NAME, where NAME is the landscape or the function that builds it")
+    if name.lower().endswith(".toml"):
+        return read_landscape(Path(name).expanduser(), parameters)
+    raise InputError(f"{unknown('landscape', name, BUILT_IN)} Or give FILE.toml or FILE.py:NAME.")
+
+
+def _build(builder: Callable[..., Landscape], parameters: Mapping[str, Any]) -> Landscape:
+    signature = inspect.signature(builder).parameters
+    known = {name: x for name, x in signature.items() if x.kind not in (x.VAR_POSITIONAL, x.VAR_KEYWORD)}
+    if not any(x.kind is x.VAR_KEYWORD for x in signature.values()):
+        for name in parameters:
+            if name not in known:
+                raise unknown("parameter", name, known)
+    defaults = {name: x.default for name, x in known.items() if x.default is not x.empty}
+    for name in known:
+        if name not in defaults and name not in parameters:
+            raise InputError(f"the parameter {name} has no default; set it, as in --set {name}=3")
+    return builder(**parameters)
+
+
+def _from_python(path: Path, name: str, parameters: Mapping[str, Any]) -> Landscape:
+    if not path.is_file():
+        raise InputError(f"{path}: No such file or directory")
+    with _running(path) as module:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        offered = {
+            key: value
+            for key, value in vars(module).items()
+            if isinstance(value, Landscape) or getattr(value, "__module__", None) == _USER_MODULE
+        }
+        if not hasattr(module, name):
+            raise unknown("name", name, offered)
+        found = getattr(module, name)
+        if isinstance(found, Landscape):
+            return _find(found, parameters)
+        landscape = _build(found, parameters) if callable(found) else found
+        if not isinstance(landscape, Landscape):
+            raise InputError(f"{name} must be a Landscape or return one, not {type(landscape).__name__}")
+    # Two settings of one file must not pass for the same landscape.
+    landscape.parameters = {**parameters, **landscape.parameters}
+    return landscape
+
+
+@contextmanager
+def _running(path: Path) -> Iterator[ModuleType]:
+    """A module for a user's file, which may import its neighbours. Its errors name the line."""
+    module, folder = ModuleType(_USER_MODULE), path.resolve().parent
+    module.__file__ = str(path)
+    earlier = set(sys.modules)
+    sys.modules[_USER_MODULE] = module
+    sys.path.append(str(folder))
+    try:
+        yield module
+    except (Exception, SystemExit) as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        place = f"{path}, line {frames[-1].lineno}" if frames else path
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{place}: {cause}") from error
+    finally:
+        sys.path.remove(str(folder))
+        sys.modules.pop(_USER_MODULE, None)
+        for name in set(sys.modules) - earlier:
+            top = folder / name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if top.name != "branewalk" and (file == top.with_suffix(".py") or top in file.parents):
+                cloudpickle.register_pickle_by_value(sys.modules[name])

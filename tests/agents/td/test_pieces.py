@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from branewalk.agents.native.hash_sets import new_hash_set
+from branewalk.agents.shared.candidates import remember
+from branewalk.agents.td import learner as codes
+from branewalk.agents.td.policies import choose
+from branewalk.agents.td.rules import update_target
+from branewalk.agents.td.values import move_towards
+from branewalk.agents.walk.temperature import TemperatureTuner
+from branewalk.landscape.jit.cache import compiled
+
+
+def learner(values, **run_state):
+    made = codes.new_learner(np.random.SeedSequence(0), 4, len(values), 2, **run_state)
+    made.values[:] = values
+    return made
+
+
+def call(function, *arguments):
+    return compiled(function, *arguments)(*arguments)
+
+
+@pytest.mark.parametrize(("rule", "target"), [(codes.SARSA, -1 + 0.9 * 2), (codes.Q_LEARNING, -1 + 0.9 * 10)])
+def test_sarsa_looks_at_the_option_taken_and_q_learning_at_the_best(rule, target):
+    assert call(update_target, learner([2, 10, 5], rule=rule, discount=0.9), -1.0, 3, 0) == pytest.approx(
+        target
+    )
+
+
+def test_the_delta_rule_moves_each_weight_by_the_rate_times_the_error():
+    agent = learner([0], rate=0.25, slope_rate=1)
+    agent.weights[:] = [1, 2, 3, 4]
+    call(move_towards, agent, np.array([0, 2], dtype=np.int32), 1.0, 12.0)
+    assert agent.weights.tolist() == [3, 2, 5, 4]
+    assert agent.run_state["slope"] == 4
+
+
+@pytest.mark.parametrize(
+    ("run_state", "values", "shares"),
+    [
+        ({"policy": codes.BOLTZMANN}, np.log([1, 2, 5]), [1 / 8, 2 / 8, 5 / 8]),
+        ({"policy": codes.BOLTZMANN, "may_stay": 1}, np.log([4, 1]), [3 / 4, 1 / 4]),
+        ({"policy": codes.EPSILON_GREEDY, "epsilon": 0.3}, [0, 1, 0], [0.1, 0.8, 0.1]),
+        ({"policy": codes.GREEDY}, [1, 0, 1], [0.5, 0, 0.5]),
+        ({"policy": codes.UNIFORM}, [9, 0, 0], [1 / 3] * 3),
+    ],
+)
+def test_a_policy_chooses_with_the_right_probabilities(run_state, values, shares):
+    agent = learner(values, **run_state)
+    pick = compiled(choose, agent, len(values))
+    counts = np.bincount([pick(agent, len(values)) for _ in range(4000)], minlength=len(values))
+    assert counts / 4000 == pytest.approx(shares, abs=0.03)
+
+
+def test_a_hash_set_keeps_its_entries_as_it_grows():
+    hashes, points = new_hash_set(), np.arange(100_000).reshape(-1, 2)
+    call(remember, hashes, points)
+    count = int(hashes[1])
+    call(remember, hashes, points)
+    assert count == len(points)
+    assert hashes[1] - count < 0.001 * count
+
+
+@pytest.mark.parametrize("best", [0.15, 1.2])
+def test_the_thermostat_finds_the_temperature_that_earns_most(best):
+    thermostat, earned = TemperatureTuner(), 0.0
+    for trial in range(1, 400):
+        earned += np.exp(-8 * np.log(thermostat.temperature / best) ** 2) / trial
+        thermostat.observe(earned, trial * 10**8)
+    assert thermostat.temperature == pytest.approx(best, rel=0.25)
