@@ -16,9 +16,9 @@ from typing import Any
 
 from numba.extending import overload
 
-from branewalk.agents.td.learner import Learner, has_budget
+from branewalk.agents.td.learner import Q_LEARNING, Learner, has_budget
 from branewalk.agents.td.policies import choose
-from branewalk.agents.td.rules import update_target
+from branewalk.agents.td.rules import q_learning, sarsa
 from branewalk.agents.td.values import move_towards, value_of
 from branewalk.landscape.jit.decorators import OPTIONS, inlined
 
@@ -45,6 +45,13 @@ def move_source(kind: type, its_offer: Any, its_take: Any) -> None:
 
 
 @inlined
+def _target(run_state: Any, reward: float, next_values: Any, choice: int) -> float:
+    if run_state.rule == Q_LEARNING:
+        return q_learning(reward, run_state.discount, next_values)
+    return sarsa(reward, run_state.discount, next_values, choice)
+
+
+@inlined
 def run(source: Any, learner: Learner) -> None:
     """Run until `run_state.last_step` or `run_state.last_work`. Call it as `compiled(run, source, learner)`."""
     run_state = learner.run_state[0]
@@ -57,7 +64,7 @@ def run(source: Any, learner: Learner) -> None:
             learner.values[option] = value_of(learner, learner.features[option], learner.sizes[option])
         choice = choose(learner, count)
         if learns and run_state.origin >= 0:
-            target = update_target(learner, learner.rewards[run_state.origin], count, choice)
+            target = _target(run_state, learner.rewards[run_state.origin], learner.values[:count], choice)
             move_towards(
                 learner, learner.trail[run_state.origin], learner.trail_sizes[run_state.origin], target
             )

@@ -5,7 +5,7 @@ from branewalk.agents.native.hash_sets import new_hash_set
 from branewalk.agents.shared.candidates import remember
 from branewalk.agents.td import learner as codes
 from branewalk.agents.td.policies import choose
-from branewalk.agents.td.rules import update_target
+from branewalk.agents.td.rules import q_learning, sarsa, soft_q
 from branewalk.agents.td.values import move_towards
 from branewalk.agents.walk.temperature import TemperatureTuner
 from branewalk.landscape.jit.cache import compiled
@@ -21,11 +21,23 @@ def call(function, *arguments):
     return compiled(function, *arguments)(*arguments)
 
 
-@pytest.mark.parametrize(("rule", "target"), [(codes.SARSA, -1 + 0.9 * 2), (codes.Q_LEARNING, -1 + 0.9 * 10)])
-def test_sarsa_looks_at_the_option_taken_and_q_learning_at_the_best(rule, target):
-    assert call(update_target, learner([2, 10, 5], rule=rule, discount=0.9), -1.0, 3, 0) == pytest.approx(
-        target
-    )
+def test_sarsa_looks_at_the_option_taken_and_q_learning_at_the_best():
+    next_values = np.array([2.0, 10.0, 5.0])
+    assert call(sarsa, -1.0, 0.5, next_values, 2) == 1.5
+    assert call(q_learning, -1.0, 0.5, next_values) == 4
+
+
+@pytest.mark.parametrize(
+    ("reward", "discount", "next_values", "target"),
+    [
+        (0.0, 1.0, np.log([1, 2, 5]), np.log(8)),
+        (-1.0, 0.5, np.log([4, 5]), np.log(3) - 1),
+        (0.0, 1.0, [1000, 1000, -np.inf], 1000 + np.log(2)),
+        (0.0, 1.0, [-np.inf], -np.inf),
+    ],
+)
+def test_soft_q_adds_the_counts_whose_logarithms_it_is_given(reward, discount, next_values, target):
+    assert call(soft_q, reward, discount, np.array(next_values, dtype=float)) == pytest.approx(target)
 
 
 def test_the_delta_rule_moves_each_weight_by_the_rate_times_the_error():
