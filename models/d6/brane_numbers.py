@@ -17,7 +17,7 @@ from branewalk.models.d6.charges import Orientifold, Stack, charges, dot
 from branewalk.models.d6.cycles import is_cycle, supersymmetric_cycles
 from branewalk.models.d6.display import paper_table
 from branewalk.models.d6.embedding import standard_model_within
-from branewalk.models.d6.guides import at_least, equal
+from branewalk.models.d6.guides import PROOFS, at_least, equal, state_fact
 from branewalk.models.d6.model import read_rows
 from branewalk.models.rows import as_json
 
@@ -56,7 +56,7 @@ def brane_numbers(
     state_tadpoles(landscape, orientifold, unfilled, totals[4:])
     for i, j in combinations(range(4), 2):
         # Every supersymmetric cycle has X_I U_I + X_J U_J >= 0, so these only tighten as branes are added.
-        landscape.implied(f"room_{i}{j}", at_least(U[i] * unfilled[i] + U[j] * unfilled[j]))
+        state_fact(landscape, f"room_{i}{j}", at_least(U[i] * unfilled[i] + U[j] * unfilled[j]))
     landscape.move(Step(N), *([Transfer(N)] if len(N) > 1 else []))
     landscape.start_at([0] * len(N))
     landscape.observables(["stacks", "fillers", "gauge_group", "rank"], grid.observe)
@@ -123,6 +123,7 @@ def _state_standard_model(landscape: Landscape, grid: _Grid, N: list[Any]) -> No
     # Colour needs three branes on a cycle that gives no sextets.
     guide = all_of(at_least(count(*(at_least(n, 3) for n in colours)), 1))
     landscape.target("standard_model", lambda point: embedding(point) is not None, guide)
+    landscape.vouch("standard_model", PROOFS)
     landscape.observable("standard_model_stacks", lambda point: as_json(embedding(point)))
     landscape.notes.append(
         "An exit is a Standard Model in its net chiral spectrum only; other branes are hidden."

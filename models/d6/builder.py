@@ -13,7 +13,7 @@ from branewalk.landscape.errors import InputError, unknown, whole_number
 from branewalk.landscape.formulas.sympy_functions import all_of, any_of, gcd, mod
 from branewalk.landscape.moves import Redraw
 from branewalk.models.d6.charges import Orientifold, Stack, charges, dot
-from branewalk.models.d6.guides import at_least, equal, state_tadpole_bounds, supersymmetry_guide
+from branewalk.models.d6.guides import PROOFS, at_least, equal, state_tadpole_bounds, supersymmetry_guide
 from branewalk.models.d6.model import Model
 from branewalk.models.d6.observables import add_observables
 from branewalk.models.d6.spectrum import hypercharge_mass, net_surplus
@@ -133,17 +133,19 @@ def _state_consistency(landscape: Landscape, model: Model, stacks: list[Stack]) 
     anomalies = [orientifold.cubic_anomaly(a, [b for b in stacks if b is not a], fillers) for a in stacks]
     # The tadpoles imply it, so the search need not look.
     landscape.consistency("cubic_anomaly", all_of(*map(equal, anomalies)), guide=all_of())
+    landscape.vouch("cubic_anomaly", PROOFS)
     guide = supersymmetry_guide(landscape, stacks, model.letters)
     landscape.consistency(
         "supersymmetry", lambda point: is_supersymmetric(model.stacks(point.coordinates)), guide
     )
+    landscape.vouch("supersymmetry", PROOFS)
 
 
 def _state_standard_model(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
     orientifold, families = model.orientifold, model.families
     landscape.target("massless_hypercharge", all_of(*map(equal, hypercharge_mass(stacks, model.weights))))
     surplus = net_surplus(orientifold, stacks, model.weights, families)
-    guides = dict.fromkeys(surplus)
+    guide = None
     if model.weights == USUAL_HYPERCHARGE and model.sizes == (3, 2, 1, 1, 1):
         # Given the tadpoles and a massless hypercharge, these three say as much as the whole spectrum.
         a, b, *singles = stacks
@@ -152,9 +154,11 @@ def _state_standard_model(landscape: Landscape, model: Model, stacks: list[Stack
         antiquarks = equal(
             sum(dot(a.Y, c.X) for c in singles) - dot(a.Y, a.X), families * orientifold.covering
         )
-        guides = dict.fromkeys(surplus, all_of(quarks, no_sextets, antiquarks))
+        guide = all_of(quarks, no_sextets, antiquarks)
     for representation, excess in surplus.items():
-        landscape.target(f"surplus_of_{representation}", equal(excess), guides[representation])
+        landscape.target(f"surplus_of_{representation}", equal(excess), guide)
+        if guide is not None:
+            landscape.vouch(f"surplus_of_{representation}", PROOFS)
 
 
 def _state_pati_salam(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
@@ -165,6 +169,7 @@ def _state_pati_salam(landscape: Landscape, model: Model, stacks: list[Stack]) -
     landscape.target("right_handed_families", equal(direct + image, -families))
     one_sector = equal(2 * Abs(dot(a.X, c.Y), evaluate=False), families * orientifold.covering)
     landscape.target("right_handed_from_one_sector", any_of(equal(direct), equal(image)), one_sector)
+    landscape.vouch("right_handed_from_one_sector", PROOFS)
 
 
 def _state_symmetries(landscape: Landscape, model: Model, wrappings: list[Any]) -> None:

@@ -10,6 +10,14 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of, count
 from branewalk.models.d6.charges import Orientifold, Stack, dot
 
+PROOFS = 'proved in the manual, in "Why the D6 lists are complete" (docs/d6-proofs.md)'
+
+
+def state_fact(landscape: Landscape, name: str, fact: Expression) -> None:
+    """State an implied fact whose proof is in the manual."""
+    landscape.implied(name, fact)
+    landscape.vouch(name, PROOFS)
+
 
 def equal(a: Any, b: Any = 0) -> Expression:
     return Eq(a, b, evaluate=False)
@@ -46,7 +54,7 @@ def supersymmetry_guide(landscape: Landscape, stacks: Sequence[Stack], letters: 
         mixed = all_of(
             Lt(Min(*row, evaluate=False), 0, evaluate=False), at_least(Max(*row, evaluate=False), 1)
         )
-        landscape.implied(f"first_two_compatible_{i}", any_of(mixed, equal(_size(row))))
+        state_fact(landscape, f"first_two_compatible_{i}", any_of(mixed, equal(_size(row))))
     return all_of(*parts)
 
 
@@ -67,18 +75,18 @@ def state_tadpole_bounds(
             if first + 1 < len(stacks):
                 rest = orientifold.unfilled([*stacks[:first], stack])
                 condition = any_of(at_least(Min(*rest, evaluate=False)), at_least(_positives(rest), 3))
-                landscape.implied(f"room_after_{''.join(letters[:first])}{letters[last]}", condition)
+                state_fact(landscape, f"room_after_{''.join(letters[:first])}{letters[last]}", condition)
         # So some positive X is at most T/N, and each X holds a factor from every torus.
         smaller = [Min(*(Abs(x, evaluate=False) for x in torus), evaluate=False) for torus in wrappings[last]]
         small = (
             Le(stack.size * x * y, orientifold.tadpole, evaluate=False) for x, y in combinations(smaller, 2)
         )
-        landscape.implied(f"short_cycle_{letters[last]}", all_of(*small))
+        state_fact(landscape, f"short_cycle_{letters[last]}", all_of(*small))
         # If X_0 and X_3 both pass T/N in size, one is negative, so X_1 and X_2 are small and not zero.
         outer = Min(Abs(stack.X[0], evaluate=False), Abs(stack.X[3], evaluate=False), evaluate=False)
         longest = Max(*(Abs(x, evaluate=False) for x in wrappings[last][:2].flat), evaluate=False)
         either = (Le(stack.size * x, orientifold.tadpole, evaluate=False) for x in (outer, longest))
-        landscape.implied(f"short_first_tori_{letters[last]}", any_of(*either))
+        state_fact(landscape, f"short_first_tori_{letters[last]}", any_of(*either))
 
 
 def _positives(values: Sequence[Expression]) -> Expression:

@@ -1,6 +1,6 @@
 import json
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -149,3 +149,22 @@ def test_impossible_parameters_are_refused(name, parameters, message):
 def test_a_rounded_hypercharge_weight_is_refused():
     with pytest.raises(bw.InputError, match="no exact fraction"):
         bw.d6_landscape([3, 2, 1], [0.1667, 0, 0.5])
+
+
+@pytest.mark.parametrize("name", ["standard-model", "pati-salam", "brane-numbers"])
+def test_every_shortcut_is_vouched_for(name):
+    landscape = bw.load(name)
+    claims = [c.name for c in landscape.conditions if c.function or c.guide is not None]
+    assert set(landscape.vouched) == {*claims, *landscape.implications}
+
+
+def test_each_symmetry_relabels_the_planes_of_all_stacks_alike():
+    landscape = bw.d6_landscape([1, 1], target="any", tilted=[0, 0, 0])
+    point = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
+
+    def cycles(point, order):
+        pairs = (np.array(charges(point[i : i + 6]))[:, order] for i in (0, 6))
+        return {(*X, *max(tuple(Y), tuple(-Y))) for X, Y in pairs}
+
+    for symmetry in landscape.generators:
+        assert any(cycles(symmetry(point), range(4)) == cycles(point, p) for p in permutations(range(4)))
