@@ -13,6 +13,7 @@ from branewalk.landscape.errors import InputError, unknown, whole_number
 from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.formulas.vocabulary import checked_condition, checked_number
 from branewalk.landscape.moves import Assign, Move, flatten
+from branewalk.landscape.objective import Objective
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_changes
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class Landscape:
         self.assumptions: list[str] = []
         """What the statement takes for granted and nobody has shown. Each forbids the word "complete"."""
         self.columns: list[Observables] = []
+        self.objective: Objective | None = None
         self.blocks: list[tuple[int, ...]] = []
         self.families: list[tuple[tuple[int, ...], ...]] = []
         self.moves: list[Move] = []
@@ -180,6 +182,14 @@ class Landscape:
     def observables(self, names: Sequence[str], function: Callable[["Point"], Sequence[Any]]) -> None:
         """Add several columns that one function computes together, in the order of `names`."""
         self._add_columns(Observables(tuple(names), None, function))
+
+    def minimize(self, name: str, value: Expression | Callable[["Point"], Any]) -> None:
+        """Ask for the exits with the least value of a formula or a function, which becomes a column."""
+        self._set_objective(name, 1, value)
+
+    def maximize(self, name: str, value: Expression | Callable[["Point"], Any]) -> None:
+        """As `minimize`, for the greatest value."""
+        self._set_objective(name, -1, value)
 
     def interchangeable(self, members: Any) -> None:
         """Say that these coordinates, or equally long groups of them, may come in any order."""
@@ -323,6 +333,14 @@ class Landscape:
         else:
             formula = checked_condition(condition, self._known, f"{role} {name!r}")
             self.conditions.append(Condition(name, role, formula, None, guide))
+
+    def _set_objective(self, name: str, sign: Literal[1, -1], value: Any) -> None:
+        if self.objective:
+            raise InputError(f"there can be only one objective, and {self.objective.name!r} is one already")
+        self.observable(name, value)
+        self.columns.insert(0, self.columns.pop())
+        formula = self.columns[0].formula
+        self.objective = Objective(name, sign, formula, value if formula is None else None)
 
     def _add_columns(self, columns: Observables) -> None:
         taken = {*RESERVED_COLUMNS, *self.coordinate_names, *self.observable_names}

@@ -67,6 +67,8 @@ class _Builder:
         self._each("symmetries", self._symmetry)
         self._each("moves", self._move)
         self._each("observables", self._observable)
+        self._each("minimize", partial(self._objective, landscape.minimize))
+        self._each("maximize", partial(self._objective, landscape.maximize))
         self._each("start", lambda name, given: self.start.update(self._whole_numbers({name: given}, {})))
         if self.start:
             with document.at("start"):
@@ -193,6 +195,9 @@ class _Builder:
         value = self._value(given)
         self._columns(name, value)
         self.names.setdefault(identifier(name), value)
+
+    def _objective(self, state: Callable[[str, Expression], None], name: str, given: Any) -> None:
+        state(name, self.algebra.number(self._value(given)))
 
     def _columns(self, name: str, value: Value) -> None:
         if isinstance(value, list):

@@ -13,6 +13,7 @@ MAX_BYTES = 2_000_000
 SECTIONS = (
     *("parameters", "coordinates", "definitions", "boundaries", "consistency", "target", "implied"),
     *("observables", "blocks", "interchangeable", "symmetries", "moves", "start", "episodes", "vouched"),
+    *("minimize", "maximize"),
 )
 _TEXTS = ("name", "description", "notes")
 

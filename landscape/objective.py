@@ -1,0 +1,44 @@
+"""The objective: a number by which exits are ranked, so that a search keeps only the best of them."""
+
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from branewalk.landscape.formulas.sympy_functions import Expression
+
+DEFAULT_BEST = 100
+
+Row = TypeVar("Row", bound=Sequence[Any])
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Either a `formula` or a user's `function`. Its value is the landscape's first observable.
+
+    `sign` is 1 to minimize and -1 to maximize. The value times the sign is the *cost*, and less is better.
+    """
+
+    name: str
+    sign: Literal[1, -1]
+    formula: Expression | None
+    function: Callable[[Any], Any] | None
+
+    @property
+    def sense(self) -> str:
+        return "minimize" if self.sign > 0 else "maximize"
+
+    def cost(self, value: Any) -> Any:
+        """None where the value is undefined, which a function says by None or NaN."""
+        if value is None or value != value:
+            return None
+        return value if self.sign > 0 else -value
+
+    def rank(self, point: Sequence[int], value: Any) -> tuple[bool, Any, tuple[int, ...]]:
+        """The key that sorts the best first. Undefined values come last, and ties go by the coordinates."""
+        cost = self.cost(value)
+        return cost is None, 0 if cost is None else cost, tuple(point)
+
+    def best(self, rows: Iterable[Row], count: int) -> list[Row]:
+        """The best rows in order, of rows that each begin with a point and its observables."""
+        return heapq.nsmallest(count, rows, key=lambda row: self.rank(row[0], row[1][0]))
