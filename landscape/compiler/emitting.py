@@ -9,9 +9,14 @@ import numpy as np
 
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.compiler.circuit import Node
-from branewalk.landscape.jit.intrinsics import ON_ARRAYS
 
-_TERMS_A_LINE = 40
+_TERMS_A_LINE = 40  # Python's parser nests once for each term
+_ON_ARRAYS: dict[str, Callable[..., Any]] = {
+    "least": np.minimum,
+    "most": np.maximum,
+    "select": lambda test, if_zero, otherwise: np.where(test == 0, if_zero, otherwise),
+    "gcd": np.gcd,
+}
 
 
 class Memory:
@@ -143,7 +148,7 @@ def tabulate(nodes: Sequence[Node], coordinates: Mapping[int, Any], rows: int) -
     writer = Writer(Memory(0))
     writer.load = lambda node: f"x[{node.data}]" if node.operation == "coordinate" else None
     writer.line(f"return [{', '.join(map(writer.value, nodes))}]")
-    namespace = dict(ON_ARRAYS)
+    namespace = dict(_ON_ARRAYS)
     exec(writer.source("function", "m, x"), namespace)
     table = np.empty((rows, len(nodes)), dtype=np.int64)
     # A zero divisor arises only at points that another violation rules out.

@@ -16,7 +16,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numba
@@ -24,6 +24,7 @@ import platformdirs
 from filelock import FileLock
 
 from branewalk.landscape.jit.decorators import OPTIONS, Arguments, Result
+from branewalk.landscape.jit.kernels import kernel_key, load_kernel
 from branewalk.landscape.jit.waiting import compiling, interruptibly
 
 _compiling = threading.Lock()
@@ -48,24 +49,10 @@ def compiled(function: Callable[Arguments, Result], *arguments: Any) -> Callable
     return cast(Callable[Arguments, Result], _entries[plain, signature])
 
 
-def load_generated(source: str) -> ModuleType:
-    """Import generated source from a file of its own, which numba needs in order to cache it."""
-    folder = _folder("kernel", source + Path(__file__).with_name("intrinsics.py").read_text("utf-8"))
-    name = "branewalk_" + folder.name.replace("-", "_")
-
-    def build() -> ModuleType:
-        path = folder / "kernel.py"
-        if not path.exists() or path.read_bytes() != source.encode():
-            path.write_bytes(source.encode())
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec is not None
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        exec(compile(source, path, "exec"), module.__dict__)
-        return module
-
-    if (name,) not in _entries:
-        _entries[name,] = _through_cache(folder, build)
-    return cast(ModuleType, _entries[name,])
+@cache
+def load_generated(source: str) -> SimpleNamespace:
+    """The functions of generated source as machine code, from the cache if it is there."""
+    return load_kernel(source, _folder("kernel", kernel_key(source)))
 
 
 def _through_cache(folder: Path, build: Callable[[], Result]) -> Result:

@@ -1,7 +1,7 @@
 """The decorators that mark code for numba."""
 
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import ParamSpec, TypeVar, cast
 
 import numba
 
@@ -17,11 +17,3 @@ def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         Callable[Arguments, Result],
         numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function),
     )
-
-
-def generated(signature: str) -> Any:
-    """The decorator of generated functions, which compiled code calls by their `address`."""
-    names = {"int": numba.int64, "float": numba.float64}
-    names |= {"ints": numba.types.CPointer(numba.int64), "rows": numba.types.CPointer(numba.int32)}
-    result, *arguments = (names[word] for word in signature.replace("<-", " ").split())
-    return numba.cfunc(result(*arguments), cache=True, error_model="numpy")

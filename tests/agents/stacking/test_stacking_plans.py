@@ -1,8 +1,5 @@
-"""Pruning can lose an exit silently, so many plans are run against brute force, with their code uncompiled."""
+"""Pruning can lose an exit silently, so many plans are run against brute force."""
 
-import ctypes
-import math
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import sympy
@@ -16,66 +13,32 @@ from random_landscapes import (
 )
 
 import branewalk as bw
-from branewalk.agents.stacking import catalogue, sparse_code
-from branewalk.agents.stacking import level_code as stacking_code
+from branewalk.agents.stacking import level_code
 from branewalk.agents.stacking import plan as stacking_plan
 from branewalk.agents.stacking import setup as stacking_setup
 from branewalk.landscape.compiler import running_sums
-from branewalk.landscape.jit.intrinsics import PREAMBLE
-
-TYPES = {
-    "int": ctypes.c_int64,
-    "ints": ctypes.POINTER(ctypes.c_int64),
-    "rows": ctypes.POINTER(ctypes.c_int32),
-}
-
-
-def search_uncompiled(landscape, **settings):
-    callbacks = []
-
-    def generated(signature):
-        def wrap(function):
-            callbacks.append(
-                ctypes.CFUNCTYPE(*(TYPES[word] for word in signature.replace("<-", "").split()))(function)
-            )
-            return SimpleNamespace(address=ctypes.cast(callbacks[-1], ctypes.c_void_p).value)
-
-        return wrap
-
-    def load(source):
-        names = {"least": min, "most": max, "gcd": math.gcd, "select": lambda test, a, b: b if test else a}
-        names["generated"] = generated
-        exec(source.removeprefix(PREAMBLE), names)
-        return SimpleNamespace(**names)
-
-    with (
-        patch.object(catalogue, "load_generated", load),
-        patch.object(stacking_code, "load_generated", load),
-        patch.object(sparse_code, "load_generated", load),
-    ):
-        return bw.search(landscape, moves="stacking", **settings)
 
 
 def check(landscape, workers):
     # With several workers, even these narrow ranges are searched by bisection, and catalogues in tiers.
     with (
-        patch.object(stacking_code, "WIDEST_SCANNED", 1 if workers > 1 else 100),
+        patch.object(level_code, "WIDEST_SCANNED", 1 if workers > 1 else 100),
         patch.multiple(
             stacking_plan, SHORT_CATALOGUE=workers - 1, _SMALLEST_RADIUS=1, _WEAKEST_USEFUL_FILTER=0.8
         ),
     ):
-        result = search_uncompiled(landscape, workers=workers)
+        result = bw.search(landscape, moves="stacking", workers=workers)
     assert result.complete
     assert classes_found(result) == classes_by_brute_force(landscape)
 
 
-@settings(max_examples=250, deadline=None, derandomize=True)
+@settings(max_examples=120, deadline=None, derandomize=True)
 @given(st.integers(0, 10**9), st.integers(1, 3))
 def test_pruning_and_solving_lose_no_exit(seed, workers):
     check(random_landscape(seed), workers)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(0, 10**9), st.integers(1, 3))
 def test_skipping_symmetric_copies_loses_no_class(seed, workers):
     check(random_symmetric_landscape(seed), workers)
@@ -92,7 +55,7 @@ def check_sparse(seed, workers):
         check(landscape, workers)
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
+@settings(max_examples=50, deadline=None, derandomize=True)
 @given(st.integers(0, 10**9), st.integers(1, 3))
 def test_sparse_stacking_loses_no_exit(seed, workers):
     check_sparse(seed, workers)

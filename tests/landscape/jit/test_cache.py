@@ -4,13 +4,13 @@ import sys
 
 PROGRAM = """
 import numpy as np
-from branewalk.landscape.kernel.arithmetic import PREAMBLE
-from branewalk.landscape.kernel.catalogue import _fill
-from branewalk.landscape.kernel.compiling import compiled, load_generated
+from branewalk.agents.stacking.catalogue import _fill
+from branewalk.landscape.jit.cache import compiled, load_generated
 
-module = load_generated(PREAMBLE + '@generated("int <- ints ints")\\ndef f(a, b):\\n    return most(a[0], b[0])')
+module = load_generated('@generated("int <- ints ints")\\ndef f(a, b):\\n    return most(a[0], b[0])')
 arguments = module.f.address, np.array([3]), np.array([[7]])
-print(compiled(_fill, *arguments)(*arguments), module.f.cache_hits)
+fill = compiled(_fill, *arguments)
+print(fill(*arguments), sum(fill.stats.cache_hits.values()))
 """
 
 
