@@ -14,6 +14,7 @@ from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.formulas.vocabulary import checked_condition, checked_number
 from branewalk.landscape.moves import Assign, Move, flatten
 from branewalk.landscape.objective import Objective
+from branewalk.landscape.presentation import Presentation
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_changes
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ class Landscape:
         """Shows one point as papers do."""
         self.headline: list[str] = []
         """The columns that a summary shows, if not simply the first."""
+        self.presentation = Presentation()
         self._start: dict[int, int] = {}
         self._symmetries: dict[str, dict[int, tuple[int, int, int]]] = {}
         self._known: set[Expression] = set()

@@ -2,13 +2,13 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy.core.relational import Relational
 
 from branewalk.landscape.definition import Condition, Landscape, Role
-from branewalk.landscape.exact.check import ExactCheck, Kind, Number, Values
+from branewalk.landscape.exact.check import ExactCheck, Kind, Number, Point, Values
 from branewalk.landscape.formulas.sympy_functions import CONJUNCTIONS, Expression, parts_in_order
 
 _LONGEST_FORMULA = 80
@@ -68,6 +68,8 @@ def explain(landscape: Landscape, point: Sequence[int]) -> Explanation:
             readings.append(Reading(condition.name, condition.role, *_read(check, condition.formula, values)))
         else:
             readings.append(_read_function(check, condition, values, kind))
+        if readings[-1].holds is False and (describe := landscape.presentation.failures.get(condition.name)):
+            readings[-1] = replace(readings[-1], detail=f"fails: {describe(Point(check, values))}")
     observed = zip(landscape.observable_names, check.observe(values), strict=True) if kind == "exit" else ()
     return Explanation(tuple(point), kind, readings, dict(observed))
 

@@ -39,6 +39,10 @@ from .landscape.moves import Redraw as Redraw
 from .landscape.moves import Shift as Shift
 from .landscape.moves import Step as Step
 from .landscape.moves import Transfer as Transfer
+from .landscape.presentation import Figure as Figure
+from .landscape.presentation import Layout as Layout
+from .landscape.presentation import Passage as Passage
+from .landscape.presentation import Typesetter as Typesetter
 from .models.d6.builder import d6_landscape as d6_landscape
 
 __version__: str
