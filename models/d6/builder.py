@@ -13,7 +13,14 @@ from branewalk.landscape.errors import InputError, unknown, whole_number
 from branewalk.landscape.formulas.sympy_functions import all_of, any_of, gcd, mod
 from branewalk.landscape.moves import Redraw
 from branewalk.models.d6.charges import Orientifold, Stack, charges, dot
-from branewalk.models.d6.guides import PROOFS, at_least, equal, state_tadpole_bounds, supersymmetry_guide
+from branewalk.models.d6.guides import (
+    PROOFS,
+    absolute_sum,
+    at_least,
+    equal,
+    state_tadpole_bounds,
+    supersymmetry_guide,
+)
 from branewalk.models.d6.model import Model
 from branewalk.models.d6.observables import add_observables
 from branewalk.models.d6.spectrum import hypercharge_mass, net_surplus
@@ -52,6 +59,7 @@ def d6_landscape(
     limit = whole_number(max_wrapping, "max_wrapping", 1, MAX_WRAPPING)
     model = _checked_model(orientifold, sizes, hypercharge, hidden, target, families)
     parameters = {"tilted": list(orientifold.tilted), "max_wrapping": limit, "families": model.families}
+    parameters["hidden"] = list(model.sizes[model.visible :])
     groups = " x ".join(f"U({size})" for size in model.sizes)
     landscape = Landscape(name, parameters, f"D6-brane stacks {groups} on T^6/(Z2 x Z2), with filler branes")
     wrappings = [landscape.coordinate(letter, -limit, limit, (3, 2)) for letter in model.letters]
@@ -66,6 +74,7 @@ def d6_landscape(
         coprime = (equal(gcd(l + n, l - n), 2) if tilt else equal(gcd(n, l), 1) for (n, l), tilt in tori)
         landscape.boundary(f"coprime_{letter}", all_of(*coprime))
     _state_consistency(landscape, model, stacks)
+    _state_hidden(landscape, model, stacks)
     state_tadpole_bounds(landscape, orientifold, stacks, wrappings, model.letters)
     if target != "any":
         (_state_standard_model if target == "standard-model" else _state_pati_salam)(landscape, model, stacks)
@@ -90,8 +99,10 @@ def _checked_model(
 ) -> Model:
     if target not in TARGETS:
         raise unknown("target", target, TARGETS)
-    if not all(isinstance(part, (list, tuple)) for part in (sizes, hidden, hypercharge or ())):
-        raise InputError("sizes, hypercharge and hidden must be lists")
+    if not all(isinstance(part, (list, tuple)) for part in (sizes, hypercharge or ())):
+        raise InputError("sizes and hypercharge must be lists")
+    if not isinstance(hidden, (list, tuple)):
+        raise InputError(f"hidden must list the hidden stacks' sizes, as in [2,1], not {hidden!r}")
     every = tuple(whole_number(size, "a stack's size", 1, 1000) for size in (*sizes, *hidden))
     if not sizes or len(every) > MAX_STACKS:
         raise InputError(f"give from 1 to {MAX_STACKS} stacks")
@@ -141,14 +152,30 @@ def _state_consistency(landscape: Landscape, model: Model, stacks: list[Stack]) 
     landscape.vouch("supersymmetry", PROOFS)
 
 
+def _state_hidden(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
+    """A brane along an O6-plane is a filler, and hidden branes on one cycle are one stack."""
+    hidden_roles = set(map(model.role, range(model.visible, len(stacks))))
+    hidden = [(model.letters[i], stack) for i, stack in enumerate(stacks) if model.role(i) in hidden_roles]
+    for letter, stack in hidden:
+        landscape.boundary(f"no_filler_{letter}", at_least(absolute_sum(stack.Y), 1))
+    for (a, first), (b, second) in combinations(hidden, 2):
+        # X and |Y| name a supersymmetric cycle together with its image.
+        differences = [x - y for x, y in zip(_unoriented(first), _unoriented(second), strict=True)]
+        landscape.boundary(f"different_cycles_{a}{b}", at_least(absolute_sum(differences), 1))
+
+
+def _unoriented(stack: Stack) -> list[Any]:
+    return [*stack.X, *(Abs(y, evaluate=False) for y in stack.Y)]
+
+
 def _state_standard_model(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
     orientifold, families = model.orientifold, model.families
     landscape.target("massless_hypercharge", all_of(*map(equal, hypercharge_mass(stacks, model.weights))))
     surplus = net_surplus(orientifold, stacks, model.weights, families)
     guide = None
-    if model.weights == USUAL_HYPERCHARGE and model.sizes == (3, 2, 1, 1, 1):
+    if model.weights[: model.visible] == USUAL_HYPERCHARGE and model.sizes[:5] == (3, 2, 1, 1, 1):
         # Given the tadpoles and a massless hypercharge, these three say as much as the whole spectrum.
-        a, b, *singles = stacks
+        a, b, *singles = stacks[: model.visible]
         quarks = equal(2 * dot(a.Y, b.X), -families * orientifold.covering)
         no_sextets = equal(dot(a.X, a.Y), 2 * sum(a.Y))
         antiquarks = equal(
@@ -177,10 +204,9 @@ def _state_symmetries(landscape: Landscape, model: Model, wrappings: list[Any]) 
     for i, (letter, w) in enumerate(zip(model.letters, wrappings, strict=True)):
         for torus in (0, 1):
             landscape.symmetry(f"signs_{letter}_{torus}", {x: -x for x in (*w[torus], *w[2])})
-        is_special = i < {"standard-model": 2, "pati-salam": 3, "any": 0}[model.target]
         if not model.weights[i] and (i > 0 or model.target == "any"):
             landscape.symmetry(f"image_{letter}", {l: -l for l in w[:, 1]})
-        roles.setdefault(i if is_special else (model.sizes[i], model.weights[i]), []).append(w)
+        roles.setdefault(model.role(i), []).append(w)
     for members in roles.values():
         landscape.interchangeable(members)
     for i, j in combinations(range(3), 2):

@@ -30,7 +30,8 @@ def at_least(a: Any, b: Any = 0) -> Expression:
 def supersymmetry_guide(landscape: Landscape, stacks: Sequence[Stack], letters: Sequence[str]) -> Expression:
     """Each stack has an allowed sign pattern, and the first two with any other leave a positive null vector."""
     parts = [
-        any_of(at_least(_positives(s.X), 2), all_of(equal(_size(s.Y)), at_least(sum(s.X), 1))) for s in stacks
+        any_of(at_least(_positives(s.X), 2), all_of(equal(absolute_sum(s.Y)), at_least(sum(s.X), 1)))
+        for s in stacks
     ]
     if len(stacks) < 3:
         return all_of(*parts)
@@ -45,7 +46,7 @@ def supersymmetry_guide(landscape: Landscape, stacks: Sequence[Stack], letters: 
         minors = [c[i] * pair[j, k] - c[j] * pair[i, k] + c[k] * pair[i, j] for i, j, k in triples]
         null = landscape.define(f"null_{letter}", [(-1) ** n * minor for n, minor in enumerate(minors)])
         same_sign = any_of(at_least(_positives(null), 4), at_least(_positives(-null), 4))
-        parts.append(any_of(same_sign, equal(_size(null))))
+        parts.append(any_of(same_sign, equal(absolute_sum(null))))
         nulls.append(null)
     parts += [equal(dot(nulls[0], stack.Y)) for stack in stacks[3:]]
     # Eliminating one modulus between the first two stacks must leave an equation that can be solved.
@@ -54,7 +55,7 @@ def supersymmetry_guide(landscape: Landscape, stacks: Sequence[Stack], letters: 
         mixed = all_of(
             Lt(Min(*row, evaluate=False), 0, evaluate=False), at_least(Max(*row, evaluate=False), 1)
         )
-        state_fact(landscape, f"first_two_compatible_{i}", any_of(mixed, equal(_size(row))))
+        state_fact(landscape, f"first_two_compatible_{i}", any_of(mixed, equal(absolute_sum(row))))
     return all_of(*parts)
 
 
@@ -93,5 +94,5 @@ def _positives(values: Sequence[Expression]) -> Expression:
     return count(*(Gt(x, 0, evaluate=False) for x in values))
 
 
-def _size(values: Sequence[Expression]) -> Expression:
+def absolute_sum(values: Sequence[Expression]) -> Expression:
     return sum(Abs(x, evaluate=False) for x in values)

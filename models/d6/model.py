@@ -21,6 +21,11 @@ class Model:
     visible: int
     families: int
 
+    def role(self, stack: int) -> object:
+        """Stacks of equal role may be swapped."""
+        is_special = stack < {"standard-model": 2, "pati-salam": 3, "any": 0}[self.target]
+        return stack if is_special else (self.sizes[stack], self.weights[stack])
+
     def rows(self, point: Sequence[int]) -> list[list[int]]:
         return [[size, *point[6 * i : 6 * i + 6]] for i, size in enumerate(self.sizes)]
 

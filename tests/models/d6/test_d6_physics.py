@@ -168,3 +168,15 @@ def test_each_symmetry_relabels_the_planes_of_all_stacks_alike():
 
     for symmetry in landscape.generators:
         assert any(cycles(symmetry(point), range(4)) == cycles(point, p) for p in permutations(range(4)))
+
+
+def test_a_hidden_stack_is_no_filler_and_no_half_of_another_stack():
+    def failures(hidden, rows):
+        landscape = bw.d6_landscape([3], target="any", tilted=[0, 0, 0], hidden=hidden)
+        point = landscape.readers["stacks"](json.dumps(rows))
+        return [reading.name for reading in landscape.explain(point).failures]
+
+    colour, cycle, image = [3, 1, 0, 1, 0, 1, 0], [1, 0, 1, 1, 1, -1], [1, 0, 1, -1, 1, 1]
+    assert failures([2], [colour, [2, *cycle]]) == []
+    assert failures([1], [colour, [1, 1, 0, 1, 0, 1, 0]]) == ["no_filler_b"]
+    assert failures([1, 1], [colour, [1, *cycle], [1, *image]]) == ["different_cycles_bc"]
