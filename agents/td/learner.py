@@ -9,7 +9,7 @@ from branewalk.agents.native.padding import padded
 from branewalk.agents.native.records import new_record
 from branewalk.landscape.jit.decorators import inlined
 
-SARSA, Q_LEARNING = range(2)
+SARSA, Q_LEARNING, SOFT_Q = range(3)
 BOLTZMANN, EPSILON_GREEDY, GREEDY, OPTIMISTIC, UNIFORM = range(5)
 RUNNING, BUFFER_FULL, EXHAUSTED, NO_START = range(4)
 

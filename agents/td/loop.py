@@ -16,9 +16,9 @@ from typing import Any
 
 from numba.extending import overload
 
-from branewalk.agents.td.learner import Q_LEARNING, Learner, has_budget
+from branewalk.agents.td.learner import Q_LEARNING, SOFT_Q, Learner, has_budget
 from branewalk.agents.td.policies import choose
-from branewalk.agents.td.rules import q_learning, sarsa
+from branewalk.agents.td.rules import q_learning, sarsa, soft_q
 from branewalk.agents.td.values import move_towards, value_of
 from branewalk.landscape.jit.decorators import OPTIONS, inlined
 
@@ -48,6 +48,8 @@ def move_source(kind: type, its_offer: Any, its_take: Any) -> None:
 def _target(run_state: Any, reward: float, next_values: Any, choice: int) -> float:
     if run_state.rule == Q_LEARNING:
         return q_learning(reward, run_state.discount, next_values)
+    if run_state.rule == SOFT_Q:
+        return soft_q(reward, run_state.discount, next_values)
     return sarsa(reward, run_state.discount, next_values, choice)
 
 

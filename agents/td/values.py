@@ -3,11 +3,16 @@
 With one feature and no size it is a table. The slope carries what a few finds teach over to all options.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.td.learner import Learner
+from branewalk.agents.td.learner import SOFT_Q, Learner
 from branewalk.landscape.jit.decorators import inlined
+
+# One surprise may count for this many ordinary errors, so that it cannot wreck the weights.
+_GREATEST_RATIO = 20.0
 
 
 @inlined
@@ -20,9 +25,15 @@ def value_of(learner: Learner, features: NDArray[np.int32], size: float) -> floa
 
 @inlined
 def move_towards(learner: Learner, features: NDArray[np.int32], size: float, target: float) -> None:
-    """The delta rule, `θ += α x (y − θ·x)`."""
+    """The delta rule, `θ += α x (y − θ·x)`.
+
+    Soft values are logarithms of counts. Their error is the ratio of the counts minus one, which fits the
+    logarithm of the mean count. The difference would fit the mean of the logarithm, which is too low.
+    """
     run_state = learner.run_state[0]
     error = target - value_of(learner, features, size)
+    if run_state.rule == SOFT_Q:
+        error = min(math.exp(error), _GREATEST_RATIO) - 1
     if size:
         # Normalised, so that a very large size cannot make the slope overshoot.
         run_state.slope += run_state.slope_rate * error * size / (1 + run_state.slope_rate * size * size)
