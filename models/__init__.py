@@ -16,3 +16,17 @@ BUILT_IN = {
     "cliff": ("gridworlds.worlds:cliff", "Sutton and Barto's cliff walk"),
 }
 """For each name: where its builder is within this package, and one line about it."""
+
+PHYSICS_VERSIONS = {
+    "standard-model": 1,
+    "pati-salam": 1,
+    "brane-numbers": 1,
+    "line-bundles": 1,
+    "gridworld": 1,
+    "four-by-three": 1,
+    "cliff": 1,
+}
+"""A store knows a built-in by its name, its parameters and this number, and not by its code or formulas.
+
+Raise the number when a verdict changes at the same parameters. tests/models/test_physics_versions.py notices.
+"""

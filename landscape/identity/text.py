@@ -1,14 +1,14 @@
-"""A landscape's definition as stable text. Two landscapes are the same if their texts are.
+"""A landscape's statement as text, one line for each part. A store keeps this text.
 
-The text holds all that decides which rows a table has, and what they say. A function stands in it as a digest
-of its code; a built-in's function as a digest of its model's source. So an upgrade that touches a model's
-physics makes it a new landscape, and any other upgrade does not.
+A Python function stands in it as the word `function`: its code says little about its answers, so a store
+knows a function by the answers themselves. Old stores hold these lines, so their form must not change.
 """
 
 import hashlib
 import json
 import random
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,24 +16,26 @@ import sympy
 
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.formulas.sympy_functions import Expression, parts_in_order
-from branewalk.landscape.identity.fingerprints import Fingerprint
 from branewalk.landscape.moves import Assign, Shift
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
+# Random points whose representatives are compared. Nearly any one of them shows a change of the group.
 _PROBES = 8
 _INFIX = {sympy.Add: " + ", sympy.Mul: "*"}
 
 
-class Identity:
-    """`modules` are the user's own Python modules that the landscape's functions need."""
+def statement_lines(landscape: Landscape) -> list[str]:
+    """All that decides which rows the landscape has, what they say, and how a run goes about finding them."""
+    return list(_Statement(landscape).lines())
 
+
+class _Statement:
     def __init__(self, landscape: Landscape) -> None:
-        self.modules: set[str] = set()
-        self._texts: dict[Expression, str] = {}
-        self.text = "\n".join([*self._statement(landscape), *self._dynamics(landscape)])
-        self.digest = hashlib.sha256(self.text.encode()).hexdigest()
+        self._landscape = landscape
+        self._formula = cache(self._print)
 
-    def _statement(self, landscape: Landscape) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
+        landscape = self._landscape
         yield f"landscape {landscape.name!r}"
         yield f"parameters {parameters_text(landscape.parameters)}"
         for name, (low, high) in zip(landscape.coordinate_names, landscape.ranges, strict=True):
@@ -46,8 +48,16 @@ class Identity:
                 yield f"  guide: {self._formula(condition.guide)}"
         for name, formula in landscape.implications.items():
             yield f"implied {name!r}: {self._formula(formula)}"
+        yield from (f"vouched {name!r}" for name in landscape.vouched)
+        if objective := landscape.objective:
+            yield f"{objective.sense} {objective.name!r}: {self._either(objective)}"
         for columns in landscape.columns:
             yield f"observable {', '.join(map(repr, columns.names))}: {self._either(columns)}"
+        yield from self._symmetries()
+        yield from self._dynamics()
+
+    def _symmetries(self) -> Iterator[str]:
+        landscape = self._landscape
         for symmetry in landscape.symmetries:
             images = [(i, symmetry.sign[i], symmetry.source[i], symmetry.offset[i]) for i in symmetry.moved()]
             yield "symmetry " + ", ".join(f"x{i} -> {a}*x{j}{b:+}" for i, a, j, b in images)
@@ -55,8 +65,8 @@ class Identity:
         if landscape.generators:
             yield f"representatives {_representatives(landscape)}"
 
-    def _dynamics(self, landscape: Landscape) -> Iterator[str]:
-        """What changes no verdict, but does change what a run finds."""
+    def _dynamics(self) -> Iterator[str]:
+        landscape = self._landscape
         yield from (f"block {block}" for block in landscape.blocks)
         for move in landscape.moves:
             if isinstance(move, (Shift, Assign)):
@@ -70,19 +80,12 @@ class Identity:
             yield f"episodes {parameters_text(vars(landscape.episodes))}"
 
     def _either(self, part: Any) -> str:
-        if part.function is None:
-            return self._formula(part.formula)
-        fingerprint = Fingerprint(part.function)
-        self.modules |= fingerprint.modules
-        return f"function {fingerprint.digest[:32]}"
+        return self._formula(part.formula) if part.function is None else "function"
 
-    def _formula(self, formula: Expression) -> str:
+    def _print(self, formula: Expression) -> str:
         """Not sympy's own printing, which is slow and may change with its version."""
-        if formula not in self._texts:
-            self._texts[formula] = self._operation(formula) if formula.args else str(formula)
-        return self._texts[formula]
-
-    def _operation(self, formula: Expression) -> str:
+        if not formula.args:
+            return str(formula)
         kind = type(formula)
         ordered = parts_in_order(formula) if kind in (sympy.And, sympy.Or) else formula.args
         parts = list(map(self._formula, ordered))
@@ -101,8 +104,11 @@ def parameters_text(parameters: Mapping[str, Any]) -> str:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
-    unstable = isinstance(value, (set, frozenset)) or " at 0x" in str(value)
-    return Fingerprint(value).digest[:32] if unstable else str(value)
+    if isinstance(value, (set, frozenset)):
+        return sorted(value, key=str)
+    if " at 0x" in str(value):  # An address in memory differs from one process to the next.
+        return getattr(value, "__qualname__", type(value).__qualname__)
+    return str(value)
 
 
 def _representatives(landscape: Landscape) -> str:

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import branewalk
 from branewalk import InputError
 from branewalk.agents.search.finds import Find
-from branewalk.campaigns.packing import Packing, observable_columns
+from branewalk.campaigns.packing import Packing, cells_text, observable_columns
 from branewalk.cli import app
 
 NAMES = ["=1+1", "<script>a_b%"]
@@ -123,4 +123,9 @@ def test_packed_points_come_back_and_sort_as_points_do(size, data):
     packing = Packing.for_ranges([(-size, size)] * 3)
     packed = packing.pack([Find(point, cells, 0, 0, 0.0) for point in points], True)
     assert list(map(tuple, packing.points(sorted(row.point for row in packed)).T)) == sorted(points)
-    assert observable_columns([packed[0].observables]) == [(cell,) for cell in cells]
+    assert observable_columns([packed[0].observables], len(cells)) == [(cell,) for cell in cells]
+
+
+def test_numbers_too_long_for_decimal_json_come_back():
+    cells = [10**4300 - 1, -(10**4300), Fraction(1, 7**9000)]
+    assert observable_columns([cells_text(cells)], 3) == [(cell,) for cell in cells]

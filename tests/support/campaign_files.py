@@ -5,6 +5,12 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from branewalk.campaigns import running
+from branewalk.campaigns.plan import plan_runs, read_campaign
+from branewalk.campaigns.storage.recording import recording
+from branewalk.campaigns.workers.jobs import perform
 
 # No parameter reaches a formula, so every variant shares one compiled kernel.
 LANDSCAPE = """
@@ -77,3 +83,31 @@ def wait_until(condition):
 def wait_for_half_done_run(store):
     unfinished = "SELECT count(*) FROM sightings JOIN runs ON run = id WHERE state = 'running'"
     wait_until(lambda: query(store, unfinished))
+
+
+def register(campaign, store):
+    """Enter a campaign's file or table into a store and run nothing. Gives its landscapes' numbers."""
+    is_file = isinstance(campaign, Path)
+    plan = (
+        plan_runs(read_campaign(campaign), campaign.parent) if is_file else plan_runs(campaign, store.parent)
+    )
+    with recording(store, print) as recorder:
+        return list(recorder.enter(plan, running._identities(plan, store)))
+
+
+def run_here(monkeypatch):
+    """Let campaigns do their runs in this process, which saves starting workers."""
+
+    class Here:
+        def __init__(self, workers, parcels):
+            self.parcels = parcels
+
+        def exchange(self, waiting):
+            job, events = waiting.popleft(), []
+            perform(job, self.parcels[job.landscape], events.extend)
+            return events
+
+        def close(self):
+            pass
+
+    monkeypatch.setattr(running, "LocalRunner", Here)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 
 from branewalk.agents.search.finds import Find
 from branewalk.analyses.tables.cells import plain
+
+# Python's limit is 4,300 digits, which is a little over 14,284 bits.
+_MOST_DECIMAL_BITS = 14_284
 
 
 class Packed(NamedTuple):
@@ -32,17 +36,13 @@ class Packing(NamedTuple):
         return cls(least, np.min_scalar_type(most - least).itemsize)
 
     def pack(self, finds: Sequence[Find], verified: bool) -> list[Packed]:
-        points = (np.array([find.point for find in finds], np.int64) - self.least).astype(f">u{self.width}")
         return [
-            Packed(
-                point.tobytes(),
-                _encode(list(map(plain, find.observables))),
-                verified,
-                int(find.step),
-                find.seconds,
-            )
-            for point, find in zip(points, finds, strict=True)
+            Packed(point, cells_text(find.observables), verified, int(find.step), find.seconds)
+            for point, find in zip(self.blobs([find.point for find in finds]), finds, strict=True)
         ]
+
+    def blobs(self, points: Sequence[Sequence[int]]) -> list[bytes]:
+        return [row.tobytes() for row in (np.array(points, np.int64) - self.least).astype(f">u{self.width}")]
 
     def points(self, blobs: Sequence[bytes]) -> NDArray[np.int64]:
         """One row for each coordinate, as a DataFrame keeps them."""
@@ -50,11 +50,28 @@ class Packing(NamedTuple):
         return np.ascontiguousarray(packed.T).astype(np.int64) + self.least
 
 
-_encode = json.JSONEncoder(
-    separators=(",", ":"), default=lambda x: {"/": [x.numerator, x.denominator]}
-).encode
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def observable_columns(texts: Sequence[str]) -> list[tuple[Any, ...]]:
-    rows = json.loads(f"[{','.join(texts)}]", object_hook=lambda ratio: Fraction(*ratio["/"]))
-    return list(zip(*rows, strict=True))
+def cells_text(observables: Sequence[Any]) -> str:
+    return _encode([_as_json(plain(value)) for value in observables])
+
+
+def _as_json(cell: Any) -> Any:
+    """JSON has no fractions, and Python refuses to write or read a very long integer in decimal."""
+    if type(cell) is int and cell.bit_length() > _MOST_DECIMAL_BITS:
+        return {"hex": hex(cell)}
+    if isinstance(cell, Fraction):
+        return {"/": [_as_json(cell.numerator), _as_json(cell.denominator)]}
+    return cell
+
+
+def _from_json(number: dict[str, Any]) -> int | Fraction:
+    return int(number["hex"], 16) if "hex" in number else Fraction(*number["/"])
+
+
+def observable_columns(texts: Sequence[str], count: int) -> list[tuple[Any, ...]]:
+    """A row is short if the store keeps a column that its landscape no longer has. That cell is blank."""
+    rows = json.loads(f"[{','.join(texts)}]", object_hook=_from_json)
+    columns = list(zip_longest(*rows))
+    return columns + [(None,) * len(rows)] * (count - len(columns))

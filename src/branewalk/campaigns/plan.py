@@ -1,5 +1,6 @@
 """From a campaign as the user states it to its list of runs. All of it is checked before any run starts."""
 
+import json
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from branewalk.api.loading import load
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.files.document import read_toml_file
+from branewalk.models import BUILT_IN
 
 MAX_RUNS = 200_000
 MAX_LANDSCAPES = 5_000
@@ -26,7 +28,10 @@ _NOT_SETTINGS = {"workers": "each run has one worker; --workers says how many ru
 
 
 class Planned(NamedTuple):
+    """`origin` is a built-in's name or a file, or None for a landscape that was given as a Python object."""
+
     landscape: Landscape
+    origin: str | Path | None
     runs: list[Settings]
 
 
@@ -57,10 +62,20 @@ def plan_runs(campaign: Mapping[str, Any], folder: Path) -> list[Planned]:
                 )
             grid = [Settings.from_options(workers=1, **options) for options in _grid(settings)]
             drafts.append((entry["landscape"], sweep, grid))
-    planned = []
+    planned, built = [], {}
     for number, (source, sweep, grid) in enumerate(drafts, 1):
         with _in_entry(number), chdir(folder):
-            planned += [Planned(_build(source, parameters), grid) for parameters in _grid(sweep)]
+            origin = _origin(source)
+            for parameters in _grid(sweep):
+                # A landscape that is listed twice, with other runs, is still one landscape.
+                key = (
+                    origin or id(source),
+                    repr(parameters),
+                    json.dumps(parameters, default=id, skipkeys=True),
+                )
+                if key not in built:
+                    built[key] = _build(source, parameters)
+                planned.append(Planned(built[key], origin, grid))
     return planned
 
 
@@ -135,6 +150,12 @@ def _size(axes: Mapping[str, Sequence[Any]]) -> int:
 
 def _grid(axes: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _origin(source: Any) -> str | Path | None:
+    if not isinstance(source, (str, os.PathLike)):
+        return None
+    return source if isinstance(source, str) and source in BUILT_IN else Path(source).expanduser().resolve()
 
 
 def _build(source: Any, parameters: dict[str, Any]) -> Landscape:

@@ -10,13 +10,15 @@ from typing import Any, Protocol
 
 from branewalk.agents.search.driver import available_cores
 from branewalk.agents.settings import MAX_WORKERS
-from branewalk.campaigns.jobs import Event, Failed, Finished, Job, Surveyed, parcel
-from branewalk.campaigns.local import LocalRunner
-from branewalk.campaigns.plan import plan_runs, read_campaign
-from branewalk.campaigns.recording import Recorder, recording
+from branewalk.campaigns.events import Event, Failed, Finished, Job, Remark, Surveyed
+from branewalk.campaigns.identity import Identity
+from branewalk.campaigns.parcels import parcel
+from branewalk.campaigns.plan import Planned, plan_runs, read_campaign
+from branewalk.campaigns.storage.recording import Recorder, recording
 from branewalk.campaigns.store import Store
+from branewalk.campaigns.workers.local import LocalRunner
+from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
-from branewalk.landscape.identity.text import Identity
 
 
 class Runner(Protocol):
@@ -64,20 +66,29 @@ def campaign(
     else:
         source = Path(file).expanduser()
         plan = plan_runs(read_campaign(source) | stated, source.absolute().parent)
-    identities = [Identity(planned.landscape) for planned in plan]
-    parcels = {
-        each.digest: parcel(p.landscape, each.modules) for p, each in zip(plan, identities, strict=True)
-    }
+    identities = _identities(plan, path)
+    parcels = {each.code: parcel(each.landscape) for each in identities}
     with recording(path, notify) as recorder:
         jobs = recorder.enter(plan, identities)
         work = _Work(recorder, jobs, notify)
         planned = sum(map(len, jobs.values()))
         state = Campaign(Store(path), list(jobs), planned, planned - len(work.open_runs))
         if work.waiting:
-            landscapes = {number: parcels[runs[0].digest] for number, runs in jobs.items()}
+            landscapes = {number: parcels[each.code] for number, each in recorder.identities.items()}
             with closing(_runner(cores, scheduler, landscapes, notify)) as runner:
                 work.carry_out(runner, state, on_progress)
+    state.store.refuse_contradictions(state.landscapes)
     return state
+
+
+def _identities(plan: list[Planned], store: Path) -> list[Identity]:
+    """A file is named as seen from the store, so that a folder with both can be moved."""
+    made: dict[Landscape, Identity] = {}
+    for landscape, origin, _ in plan:
+        if landscape not in made:
+            name = os.path.relpath(origin, store.resolve().parent) if isinstance(origin, Path) else origin
+            made[landscape] = Identity(landscape, name)
+    return [made[planned.landscape] for planned in plan]
 
 
 def _runner(
@@ -85,7 +96,7 @@ def _runner(
 ) -> Runner:
     if scheduler is None:
         return LocalRunner(cores, landscapes)
-    from branewalk.campaigns.cluster import ClusterRunner
+    from branewalk.campaigns.workers.cluster import ClusterRunner
 
     return ClusterRunner(scheduler, landscapes, notify)
 
@@ -118,6 +129,8 @@ class _Work:
         match event:
             case Surveyed(landscape):
                 self._surveys.discard(landscape)
+            case Remark(run, text):
+                self._notify(f"Run {run}: {text}")
             case Failed(landscape, None, error):
                 self._surveys.discard(landscape)
                 self._notify(f"The pitfalls of landscape {landscape} could not be surveyed: {error}")

@@ -2,9 +2,9 @@
 
 import json
 import os
-import sqlite3
+import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,20 @@ from branewalk.analyses.statistics import histograms
 from branewalk.analyses.statistics.curves import History, comparison, spread
 from branewalk.analyses.statistics.pitfalls import ranked
 from branewalk.analyses.statistics.unfound import Estimate, estimate_unfound
-from branewalk.analyses.tables.cells import PagedTable, rows_per_page
+from branewalk.analyses.tables.cells import PagedTable
+from branewalk.analyses.tables.destinations import check_writable, whole_file
 from branewalk.analyses.tables.exports import select, write_table
-from branewalk.analyses.tables.vacua import exact_column
-from branewalk.campaigns.database import connected
-from branewalk.campaigns.entries import Choice, Entry, choose, listing, read_entries, settings_words
-from branewalk.campaigns.packing import observable_columns
+from branewalk.campaigns.storage.database import connected
+from branewalk.campaigns.storage.entries import (
+    Choice,
+    Entry,
+    choose,
+    contradictions,
+    listing,
+    read_entries,
+    settings_words,
+)
+from branewalk.campaigns.storage.tables import stored_table
 from branewalk.landscape.errors import InputError
 
 _RUN_COLUMNS = ("state", "attempts", "version", "stop", "complete", "steps", "seconds", "found", "error")
@@ -29,11 +37,13 @@ _NOT_METHOD = ("agent", "seed", "steps", "seconds", "workers")
 class Store:
     """A campaign's results as DataFrames. It may be read while the campaign runs.
 
-    Wherever a method takes `landscape`, that is a number or label from `landscapes()`, or a name.
+    Wherever a method takes `landscape`, that is a number or label from `landscapes()`, or a name. Whenever
+    rows are left out, `notify` is told; by default that is a Python warning.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], notify: Callable[[str], None] | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
+        self._notify = notify or _warn
         with connected(self.path):
             pass
 
@@ -41,15 +51,25 @@ class Store:
         return f"<Store {str(self.path)!r}>"
 
     def entries(self, landscape: Choice = None, replaced: bool = False) -> list[Entry]:
+        """A replaced definition comes only if `replaced` is set, or if nothing else was asked for."""
         with connected(self.path) as database:
-            entries = read_entries(database)
-        return entries if replaced and landscape is None else choose(entries, landscape)
+            matches = choose(read_entries(database), landscape)
+        return matches if replaced else [entry for entry in matches if not entry.replaced] or matches
+
+    def refuse_contradictions(self, numbers: Sequence[int]) -> None:
+        """Raise an error if the runs of one of these landscapes disagree with one that is complete."""
+        for number, problem in self._contradictions().items():
+            if number in numbers:
+                raise InputError(
+                    f"{problem}. To see the rows anyway, ask for landscape {number} by its number"
+                )
 
     def landscapes(self) -> pd.DataFrame:
         """Every definition in the store, with its numbers of vacua and undecided points."""
         tallies = self._query("SELECT landscape, verified, count(*) FROM vacua NOT INDEXED GROUP BY 1, 2")
         counts = {(number, verified): count for number, verified, count in tallies}
         proven = {number for (number,) in self._query("SELECT DISTINCT landscape FROM runs WHERE complete")}
+        proven -= set(self._contradictions())
         columns = ["label", "name", "parameters", "replaced"]
         entries = self.entries(replaced=True)
         table = pd.DataFrame([vars(entry) for entry in entries], columns=["number", *columns]).set_index(
@@ -72,7 +92,7 @@ class Store:
         query = f"SELECT id, chosen, settings, {', '.join(_RUN_COLUMNS)} FROM runs WHERE landscape = ?"
         rows = []
         with connected(self.path) as database:
-            for entry in self.entries(landscape, replaced=True):
+            for entry in self.entries(landscape, replaced=landscape is None):
                 for run, chosen, text, *rest in database.execute(query, [entry.number]):
                     settings = json.loads(text)
                     own = {name: x for name, x in json.loads(chosen).items() if name not in _NOT_METHOD}
@@ -170,19 +190,21 @@ class Store:
     def unfound(self, landscape: Choice = None) -> Estimate:
         """How many vacua are still missing, judged by how many were found with only one or two seeds."""
         number = self._one(landscape).number
-        seed = "json_extract(settings, '$.seed')"
-        [(seeds, complete)] = self._query(
-            f"SELECT count(DISTINCT {seed}), max(complete) FROM runs WHERE landscape = ? AND attempts", number
-        )
+        runs = self._query("SELECT id, settings FROM runs WHERE landscape = ? AND attempts", number)
         # Runs with one seed share their random numbers, so together they are one sample.
-        frequencies = self._query(
-            f"""WITH seeds AS MATERIALIZED (SELECT id, {seed} AS seed FROM runs WHERE landscape = ?)
-            SELECT times, count(*) FROM (
-                SELECT count(DISTINCT seed) AS times FROM sightings JOIN seeds ON run = id GROUP BY vacuum
-            ) GROUP BY times""",
-            number,
-        )
-        return estimate_unfound(Counter(dict(frequencies)), seeds, bool(complete))
+        seeds = {run: str(json.loads(settings)["seed"]) for run, settings in runs}
+        with connected(self.path) as database:
+            database.create_function("seed", 1, seeds.get)
+            frequencies = database.execute(
+                """SELECT times, count(*) FROM (
+                    SELECT count(DISTINCT seed(run)) AS times FROM sightings
+                    WHERE vacuum IN (SELECT id FROM vacua WHERE landscape = ?) GROUP BY vacuum
+                ) GROUP BY times""",
+                [number],
+            ).fetchall()
+        complete = self._query("SELECT 1 FROM runs WHERE landscape = ? AND complete", number)
+        proven = bool(complete) and number not in self._contradictions()
+        return estimate_unfound(Counter(dict(frequencies)), len(set(seeds.values())), proven)
 
     def export(
         self,
@@ -200,38 +222,66 @@ class Store:
 
     def report(self, path: str | os.PathLike[str], landscape: Choice = None) -> None:
         """Write the analyses and the vacua as one HTML page."""
-        from branewalk.campaigns.reporting import write_report
+        from branewalk.analyses.reports.report import Section, write_page
 
         self._spare(path)
-        write_report(self, Path(path), landscape)
+        check_writable(Path(path), (".html", ".htm"))
+        entries = {entry.number: entry for entry in self.entries(landscape, replaced=True)}
+        self._check_consistency([entry for entry in entries.values() if not entry.replaced], landscape)
+        overview = self.landscapes().loc[list(entries)]
+        sections = (
+            Section(
+                facts=facts,
+                about=entry.about,
+                definition=self.definition(number),
+                runs=self.runs(number),
+                histories=self.histories(number),
+                pitfalls=self.pitfalls(number),
+                estimate=self.unfound(number),
+                vacua=stored_table(self.path, [entry], undecided=False),
+                observables=entry.observables,
+            )
+            for (number, entry), facts in zip(
+                entries.items(), overview.reset_index().to_dict("records"), strict=True
+            )
+        )
+        with whole_file(Path(path)) as file:
+            write_page(f"branewalk report: {self.path.name}", overview, sections, file)
 
     def table(self, landscape: Choice = None, undecided: bool = False) -> PagedTable:
         """The vacua, a page at a time. With several landscapes, the first column says whose each row is."""
+        entries = self._current(landscape)
+        self._check_consistency(entries, landscape)
+        return stored_table(self.path, entries, undecided)
+
+    def _current(self, landscape: Choice) -> list[Entry]:
         entries = self.entries(landscape)
-        names = [name for entry in entries for name in entry.coordinates]
-        names = list(dict.fromkeys([*names, *(name for entry in entries for name in entry.observables)]))
-        whose = "landscape"
-        while whose in names:
-            whose += "_"
-
-        def pages() -> Iterator[pd.DataFrame]:
-            with connected(self.path) as database:
-                for entry in entries:
-                    for page in _pages(database, entry, undecided):
-                        if len(entries) > 1:
-                            page.insert(0, whose, pd.Series(entry.label, page.index, dtype=object))
-                        yield page
-
-        title = (
-            " ".join([entries[0].name, *settings_words(entries[0].parameters)]) if len(entries) == 1 else ""
-        )
-        return PagedTable([*[whose] * (len(entries) > 1), *names, "run", "step"], pages, title)
+        for entry in self.entries(landscape, replaced=True):
+            if entry not in entries:
+                [(count,)] = self._query("SELECT count(*) FROM vacua WHERE landscape = ?", entry.number)
+                self._notify(
+                    f"Left out an earlier definition of {entry.name}, with {count:,} rows. "
+                    f"It is landscape {entry.number} of the store."
+                )
+        return entries
 
     def _one(self, landscape: Choice) -> Entry:
-        entries = self.entries(landscape)
+        entries = self._current(landscape)
         if len(entries) != 1:
             raise InputError(f"choose one landscape by its number or label: {listing(entries)}")
         return entries[0]
+
+    def _check_consistency(self, entries: Sequence[Entry], landscape: Choice) -> None:
+        """Rows that contradict a proof come only by their landscape's number, and then with a warning."""
+        numbers = [entry.number for entry in entries]
+        if list(map(str, numbers)) != [str(landscape)]:
+            self.refuse_contradictions(numbers)
+        elif problem := self._contradictions().get(numbers[0]):
+            self._notify(f"Some of these rows may be wrong: {problem}.")
+
+    def _contradictions(self) -> dict[int, str]:
+        with connected(self.path) as database:
+            return contradictions(database)
 
     def _query(self, query: str, *values: Any) -> list[Any]:
         with connected(self.path) as database:
@@ -247,19 +297,5 @@ def open_store(path: str | os.PathLike[str]) -> Store:
     return Store(path)
 
 
-def _pages(database: sqlite3.Connection, entry: Entry, undecided: bool) -> Iterator[pd.DataFrame]:
-    cursor = database.execute(
-        "SELECT point, observables, run, step FROM vacua WHERE landscape = ? AND verified = ? ORDER BY point",
-        (entry.number, not undecided),
-    )
-    while rows := cursor.fetchmany(rows_per_page(len(entry.coordinates) + 8 * len(entry.observables))):
-        points, observables, runs, steps = zip(*rows, strict=True)
-        rest = zip(
-            [*entry.observables, "run", "step"], [*observable_columns(observables), runs, steps], strict=True
-        )
-        coordinates = pd.DataFrame(entry.packing.points(points).T, columns=entry.coordinates, copy=False)
-        yield pd.concat([coordinates, pd.DataFrame({name: _column(cells) for name, cells in rest})], axis=1)
-
-
-def _column(cells: Sequence[Any]) -> "pd.Series[Any]":
-    return pd.Series(cells, dtype=object) if isinstance(cells[0], str) else exact_column(cells)
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=5)

@@ -68,14 +68,14 @@ def export(
     """Write a store's vacua as a table."""
     from branewalk.campaigns.store import Store
 
-    opened = Store(store)
+    opened = Store(store, _tell)
     count = opened.export(
         out, landscape, where=one_condition(where), columns=columns or None, limit=limit, undecided=undecided
     )
     print(f"Wrote {count:,} rows to {out}.")
-    for entry in opened.entries(replaced=True) if landscape is None else ():
-        if entry.replaced:
-            _tell(f"Left out an earlier definition of {entry.name}; --landscape {entry.number} exports it.")
+    numbers = [entry.number for entry in opened.entries(landscape)]
+    if not undecided and (left_out := opened.landscapes().loc[numbers, "undecided"].sum()):
+        _tell(f"Left out {left_out:,} undecided points; --undecided exports them.")
     runs = opened.runs()
     exported = runs[runs["landscape"].isin([entry.label for entry in opened.entries(landscape)])]
     if unfinished := int((exported["state"] != "finished").sum()):
@@ -90,7 +90,7 @@ def report(
     """Write a store's curves, comparisons, pitfalls, histograms and vacua as one HTML page."""
     from branewalk.campaigns.store import Store
 
-    Store(store).report(out, landscape)
+    Store(store, _tell).report(out, landscape)
     print(f"Wrote {out}.")
 
 

@@ -12,7 +12,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from branewalk.campaigns.jobs import LAST_EVENTS, Event, Failed, Job, perform
+from branewalk.campaigns.events import LAST_EVENTS, Event, Failed, Job
+from branewalk.campaigns.workers.jobs import perform
 
 _ATTEMPTS = 3
 # Not `multiprocessing`, whose workers would run the user's script again. Ctrl-C is the campaign's to handle.
@@ -23,7 +24,7 @@ sys.path[:] = json.loads(sys.argv[1])
 channel = os.dup(0), os.dup(1)
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
-from branewalk.campaigns.local import serve
+from branewalk.campaigns.workers.local import serve
 serve(*channel)
 """
 

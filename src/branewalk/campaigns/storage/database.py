@@ -1,20 +1,18 @@
-"""The store's SQLite file: its tables, and opening it."""
+"""The store's SQLite file: its tables, its formats, and opening it. The SQL is that of SQLite 3.26."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
+from branewalk.campaigns.storage.locking import reading_alone, sqlite_can_lock
 from branewalk.landscape.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"BrWk")
 _SECONDS_TO_WAIT = 600
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE landscapes (
+_LANDSCAPE_COLUMNS = """(
     id INTEGER PRIMARY KEY,
-    digest TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     parameters TEXT NOT NULL,
     definition TEXT NOT NULL,
@@ -22,10 +20,29 @@ CREATE TABLE landscapes (
     observables TEXT NOT NULL,
     least INTEGER NOT NULL,    -- a coordinate is kept as its excess over this,
     width INTEGER NOT NULL,    -- in this many bytes, big-endian
-    about TEXT NOT NULL,       -- description, notes and headline
+    about TEXT NOT NULL,       -- description, notes, headline, presentation and objective
     campaign INTEGER NOT NULL, -- the last campaign that asked for it
-    pitfalls TEXT
+    pitfalls TEXT,
+    origin TEXT,               -- the file or built-in that stated it, if any
+    built_in TEXT,             -- the version of a built-in's physics, and the lines that a user added
+    code TEXT,                 -- a digest of the statement and its functions; NULL if from format 1
+    all_rejections INTEGER NOT NULL DEFAULT 0 -- whether `rejections` lacks none
+)"""
+_NEW_IN_FORMAT_2 = """
+CREATE TABLE rejections (      -- points at which a user's function answered False
+    landscape INTEGER NOT NULL REFERENCES landscapes,
+    point BLOB NOT NULL,
+    PRIMARY KEY (landscape, point)
+) WITHOUT ROWID;
+CREATE TABLE samples (         -- what a run that estimates has drawn, as JSON
+    run INTEGER PRIMARY KEY REFERENCES runs,
+    sample TEXT NOT NULL
 );
+PRAGMA user_version = 2;
+"""
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE landscapes {_LANDSCAPE_COLUMNS};
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     landscape INTEGER NOT NULL REFERENCES landscapes,
@@ -61,21 +78,36 @@ CREATE TABLE sightings (
     seconds REAL NOT NULL,
     PRIMARY KEY (vacuum, run)
 ) WITHOUT ROWID;
+{_NEW_IN_FORMAT_2}
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_FROM_FORMAT_1 = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE migrated {_LANDSCAPE_COLUMNS};
+INSERT INTO migrated SELECT
+    id, name, parameters, definition, coordinates, observables, least, width, about, campaign, pitfalls,
+    NULL, NULL, NULL, 0 FROM landscapes;
+DROP TABLE landscapes;
+ALTER TABLE migrated RENAME TO landscapes;
+{_NEW_IN_FORMAT_2}
 COMMIT;
 """
 
 
 @contextmanager
 def connected(path: Path, writing: bool = False) -> Iterator[sqlite3.Connection]:
-    """Only `writing` makes a new store. A file that is something else is left as it is."""
+    """Only `writing` makes a new store or migrates an old one. A file that is something else is left alone."""
     if not (path.is_file() or (writing and not path.exists())):
         raise InputError(f"{path}: there is no such file; `branewalk campaign` makes a store")
+    has_locks = sqlite_can_lock(path)
     # Even a reader may have to undo the half-written transaction of a killed campaign.
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if writing else 'rw'}"
+    address = f"{path.absolute().as_uri()}?mode={'rwc' if writing else 'rw'}&nolock={int(not has_locks)}"
     try:
-        with closing(sqlite3.connect(address, _SECONDS_TO_WAIT, uri=True)) as database:
+        with (
+            nullcontext() if has_locks or writing else reading_alone(path),
+            closing(sqlite3.connect(address, timeout=_SECONDS_TO_WAIT, uri=True)) as database,
+        ):
             _check_format(database, path, writing)
             database.execute("PRAGMA cache_size = -200000")
             if not writing:
@@ -92,11 +124,13 @@ def connected(path: Path, writing: bool = False) -> Iterator[sqlite3.Connection]
 
 def _check_format(database: sqlite3.Connection, path: Path, writing: bool) -> None:
     application, version, tables = database.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if writing and not tables and not application:
         database.executescript(_SCHEMA)
     elif application != _APPLICATION:
         raise InputError(f"{path} is not a branewalk store" + ("" if tables else ": it is empty"))
-    elif version != FORMAT:
-        raise InputError(f"{path} has format {version}, and this branewalk reads format {FORMAT}; upgrade it")
+    elif not 1 <= version <= FORMAT:
+        raise InputError(f"{path} has format {version}, and this branewalk reads up to {FORMAT}; upgrade it")
+    elif writing and version == 1:
+        database.executescript(_FROM_FORMAT_1)

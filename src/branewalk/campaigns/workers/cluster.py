@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from branewalk.campaigns.jobs import LAST_EVENTS, Event, Failed, Job, perform
+from branewalk.campaigns.events import LAST_EVENTS, Event, Failed, Job
+from branewalk.campaigns.workers.jobs import perform
 from branewalk.landscape.errors import InputError
 
 try:

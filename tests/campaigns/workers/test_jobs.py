@@ -3,8 +3,9 @@ import sys
 
 from campaign_files import LANDSCAPE
 
-from branewalk.campaigns.jobs import Failed, Job, parcel, perform
-from branewalk.landscape.identity.text import Identity
+from branewalk.campaigns.events import Failed, Job
+from branewalk.campaigns.parcels import parcel
+from branewalk.campaigns.workers.jobs import perform
 
 
 def test_a_users_own_module_travels_with_the_landscape(tmp_path, monkeypatch):
@@ -14,15 +15,15 @@ def test_a_users_own_module_travels_with_the_landscape(tmp_path, monkeypatch):
     script = (
         "import pickle, sys; print(pickle.load(sys.stdin.buffer).explain([20, 20, 0]).observables['share'])"
     )
-    sent = parcel(landscape, Identity(landscape).modules)
+    sent = parcel(landscape)
     del sys.modules["only_here"]
     worker = subprocess.run([sys.executable, "-c", script], input=sent, capture_output=True, check=True)
     assert worker.stdout.strip() == b"20/7"
 
 
-def test_a_worker_with_another_version_refuses():
+def test_a_worker_with_another_version_refuses_before_it_unpickles():
     events = []
-    perform(Job(1, "digest", 7, {}, [], version="0.0.0"), b"", events.extend)
+    perform(Job(1, 7, {}, [], versions="branewalk 0.1.0 on Python 3.4"), b"", events.extend)
     [event] = events
     assert isinstance(event, Failed)
-    assert "install 0.0.0" in event.error
+    assert "it needs branewalk 0.1.0 on Python 3.4" in event.error

@@ -1,0 +1,1 @@
+"""The SQLite file of a store: its format, and writing to it."""

@@ -1,0 +1,125 @@
+"""The landscapes in a store: their labels, and which of them a user means."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from branewalk.campaigns.packing import Packing
+from branewalk.landscape.errors import InputError
+
+Choice: TypeAlias = int | str | None
+
+
+@dataclass
+class Entry:
+    """A row of `landscapes`. It is `replaced` if a later campaign found its source to state something else."""
+
+    number: int
+    name: str
+    parameters: dict[str, Any]
+    coordinates: list[str]
+    observables: list[str]
+    about: dict[str, Any]
+    packing: Packing
+    campaign: int
+    origin: str | None
+    built_in: dict[str, Any] | None
+    code: str | None
+    all_rejections: bool
+    label: str = ""
+    replaced: bool = False
+
+
+def read_entries(database: sqlite3.Connection) -> list[Entry]:
+    """A label is the name, with the parameters and then the number where needed to tell two apart."""
+    cursor = database.execute("SELECT * FROM landscapes ORDER BY id")
+    names = [column[0] for column in cursor.description]
+    entries, by_name = [], defaultdict(list)
+    # Format 1 lacks the columns that are read by `get`.
+    for row in (dict(zip(names, cells, strict=True)) for cells in cursor):
+        texts = (json.loads(row[key]) for key in ("parameters", "coordinates", "observables", "about"))
+        entry = Entry(
+            *(row["id"], row["name"], *texts),
+            packing=Packing(row["least"], row["width"]),
+            campaign=row["campaign"],
+            origin=row.get("origin"),
+            built_in=json.loads(row.get("built_in") or "null"),
+            code=row.get("code"),
+            all_rejections=bool(row.get("all_rejections")),
+        )
+        entries.append(entry)
+        by_name[entry.name].append(entry)
+    for name, namesakes in by_name.items():
+        keys = sorted({key for entry in namesakes for key in entry.parameters})
+        varied = [key for key in keys if len({repr(entry.parameters.get(key)) for entry in namesakes}) > 1]
+        for entry in namesakes:
+            entry.label = " ".join([name, *settings_words({k: entry.parameters.get(k) for k in varied})])
+    by_label = defaultdict(list)
+    for entry in entries:
+        by_label[entry.label].append(entry)
+    for entry in entries:
+        entry.replaced = any(_replaces(other, entry) for other in by_label[entry.label])
+    current = Counter(entry.label for entry in entries if not entry.replaced)
+    for entry in entries:
+        if entry.replaced or current[entry.label] > 1:
+            entry.label += f" #{entry.number}"
+    return entries
+
+
+def _replaces(later: Entry, earlier: Entry) -> bool:
+    """Where no file is on record, the coordinates tell an edit from an unrelated landscape of the same name."""
+    if later.origin and earlier.origin:
+        return later.campaign > earlier.campaign and later.origin == earlier.origin
+    return later.campaign > earlier.campaign and later.coordinates == earlier.coordinates
+
+
+def contradictions(database: sqlite3.Connection) -> dict[int, str]:
+    """For each landscape that holds more vacua than one of its complete runs found: what is wrong."""
+    complete = database.execute(
+        "SELECT landscape, id, min(found) FROM runs WHERE complete GROUP BY landscape"
+    )
+    wrong = {}
+    for number, run, found in complete.fetchall():
+        [(count,)] = database.execute("SELECT count(*) FROM vacua WHERE landscape = ? AND verified", [number])
+        if count > found:
+            wrong[number] = (
+                f"the runs of landscape {number} disagree: run {run} proved that it has {found:,} vacua, but "
+                f"the store holds {count:,}. One of its functions has changed its answers, perhaps with a file "
+                "that it reads, or a guide or implied fact is false. The same campaign again starts it afresh"
+            )
+    return wrong
+
+
+def settings_words(values: dict[str, Any]) -> list[str]:
+    """As `--set` takes them."""
+    return [
+        f"{key}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
+        for key, value in values.items()
+        if value is not None
+    ]
+
+
+def choose(entries: Sequence[Entry], choice: Choice) -> list[Entry]:
+    """By number, name or label; all for None. A label also means the definitions that its own replaced."""
+    if choice is None:
+        return list(entries)
+    for matches in (
+        [entry for entry in entries if str(entry.number) == str(choice)],
+        [entry for entry in entries if entry.name == choice],
+        [
+            entry
+            for entry in entries
+            if choice in (entry.label, entry.label.removesuffix(f" #{entry.number}"))
+        ],
+    ):
+        if matches:
+            return matches
+    raise InputError(f"the store has no landscape {choice!r}. It has {listing(entries)}")
+
+
+def listing(entries: Sequence[Entry]) -> str:
+    named = [f"{entry.number} ({entry.label})" for entry in entries[:20]]
+    return ", ".join(named + ["..."] * (len(entries) > 20)) or "none"

@@ -1,0 +1,49 @@
+"""Noting where a landscape's functions answer False, so that a store can tell later if they have changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sympy
+
+from branewalk.campaigns.packing import Packing
+from branewalk.landscape.definition import Landscape
+
+# For each run. Asking about this many again takes seconds, and they add a few megabytes to a store.
+_MOST_KEPT = 100_000
+
+
+class Rejections:
+    """Those of one landscape on one worker."""
+
+    def __init__(self) -> None:
+        self._points: dict[tuple[int, ...], None] = {}
+        self._is_whole = True
+
+    def watch(self, landscape: Landscape) -> None:
+        """Call it before the landscape has judged any point."""
+        landscape.conditions[:] = [
+            replace(each, function=self._watched(each.function)) if each.function else each
+            for each in landscape.conditions
+        ]
+
+    def take(self, packing: Packing) -> tuple[list[bytes], bool]:
+        """The points since the last call, and whether none was dropped."""
+        points, self._points = list(self._points), {}
+        return packing.blobs(points), self._is_whole
+
+    def _watched(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        def watched(point: Any) -> Any:
+            answer = function(point)
+            if answer is False or answer is np.False_ or answer is sympy.false:
+                self._note(tuple(point.coordinates))
+            return answer
+
+        return watched
+
+    def _note(self, point: tuple[int, ...]) -> None:
+        if len(self._points) < _MOST_KEPT:
+            self._points[point] = None
+        elif point not in self._points:
+            self._is_whole = False
