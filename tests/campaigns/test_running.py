@@ -23,7 +23,7 @@ def test_a_campaign_resumes_grows_and_keeps_definitions_apart(tmp_path):
     changed = branewalk.campaign(plan, store, workers=1)
     assert (changed.landscapes, changed.finished) == ([2], 4)
     assert changed.store.landscapes()["replaced"].tolist() == [True, False]
-    assert (changed.store.vacua()["share"] * 9 == changed.store.vacua()["x"]).all()
+    assert (changed.store.vacua(2)["share"] * 9 == changed.store.vacua(2)["x"]).all()
     assert changed.store.vacua(1).equals(before)
 
 
