@@ -98,10 +98,10 @@ class Typesetter:
 
 @dataclass
 class Presentation:
-    order: list[str] = field(default_factory=list)
-    """The keys by which tables are sorted unless the user gives others, such as `["-higgs", "rank"]`."""
     summary_order: list[str] = field(default_factory=list)
-    """The keys that pick the rows of a summary, if not simply the table's first."""
+    """The sort keys that pick the rows of a summary, such as `["-higgs", "rank"]`."""
+    short_forms: dict[str, Callable[[Any], str]] = field(default_factory=dict)
+    """For a column that is too wide for a summary: a function from its value to a shorter text."""
     unordered: list[str] = field(default_factory=list)
     """The columns that hold a list whose order a histogram should ignore."""
     latex_names: dict[str, str] = field(default_factory=dict)
@@ -113,7 +113,7 @@ class Presentation:
 
     def as_data(self) -> dict[str, Any]:
         """The part that is no code, which a store keeps. `Presentation(**data)` restores it."""
-        return {name: getattr(self, name) for name in ("order", "summary_order", "unordered", "latex_names")}
+        return {name: getattr(self, name) for name in ("summary_order", "unordered", "latex_names")}
 
 
 def checked_latex(column: str, text: object) -> str:

@@ -2,25 +2,42 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from importlib import import_module
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO, TypeAlias
 
 import pandas as pd
 
 from branewalk.analyses.tables.cells import PagedTable, rows_per_page
 from branewalk.analyses.tables.destinations import check_writable, whole_file
 from branewalk.analyses.tables.filters import Filter
+from branewalk.analyses.tables.formats.latex import paper_columns, write_latex
+from branewalk.analyses.tables.formats.lines import write_csv, write_json_lines, write_mathematica
+from branewalk.analyses.tables.formats.parquet import write_parquet
+from branewalk.analyses.tables.sorting import SortKey, sort_key, sorted_table
 from branewalk.landscape.errors import InputError, unknown, whole_number
 
-_WRITERS = {
-    ".csv": ("lines", "write_csv"),
-    ".parquet": ("parquet", "write_parquet"),
-    ".jsonl": ("lines", "write_json_lines"),
-    ".tex": ("latex", "write_latex"),
-    ".m": ("lines", "write_mathematica"),
-    ".wl": ("lines", "write_mathematica"),
+Writer: TypeAlias = Callable[[PagedTable, BinaryIO], object]
+Names: TypeAlias = Sequence[str] | None
+
+_WRITERS: dict[str, Writer] = {
+    ".csv": write_csv,
+    ".parquet": write_parquet,
+    ".jsonl": write_json_lines,
+    ".tex": write_latex,
+    ".m": write_mathematica,
+    ".wl": write_mathematica,
 }
+
+
+def register_format(extension: str, write: Writer) -> None:
+    """Let every export write files that end in `extension`, by `write(table, file)`.
+
+    The table has `columns`, a `title` and `rows()`. The file is open for bytes.
+    """
+    if not isinstance(extension, str) or not re.fullmatch(r"\.\w+", extension) or not callable(write):
+        raise InputError(f"give an extension such as '.md' and a function, not {extension!r} and {write!r}")
+    _WRITERS[extension.lower()] = write
 
 
 def check_destination(path: Path) -> None:
@@ -29,22 +46,20 @@ def check_destination(path: Path) -> None:
 
 
 def write_table(
-    table: pd.DataFrame | PagedTable,
+    table: PagedTable,
     path: str | os.PathLike[str],
-    *,
     where: str | None = None,
-    columns: Sequence[str] | None = None,
+    columns: Names = None,
     limit: int | None = None,
-    title: str = "",
+    sort: Names = None,
+    on_progress: Callable[[int], None] | None = None,
 ) -> int:
-    """Write CSV, Parquet, JSON Lines, LaTeX or a Mathematica list, and return the number of rows.
-
-    `where` keeps the rows that meet a condition such as "higgs >= 2 and sin2_theta < 1/3", and `limit` the
-    first of those. In `columns`, an array's name stands for all its entries. `title` heads a LaTeX table.
-    """
-    path = Path(path)
-    check_destination(path)
-    chosen = select(table if isinstance(table, PagedTable) else _paged(table, title), where, columns, limit)
+    """Write the chosen rows and return their number. `on_progress` hears how many have been written."""
+    check_destination(path := Path(path))
+    write = _WRITERS[path.suffix.lower()]
+    if columns is None and write is write_latex:
+        columns = paper_columns(table, [key.column for key in sort_keys(sort, table.columns)])
+    chosen = select(table, where, columns, limit, sort)
     count = 0
 
     def counted() -> Iterator[pd.DataFrame]:
@@ -53,37 +68,46 @@ def write_table(
         for page in chosen.pages():
             count += len(page)
             yield page
+            if on_progress:
+                on_progress(count)
 
-    module, function = _WRITERS[path.suffix.lower()]
-    write = getattr(import_module(f"branewalk.analyses.tables.formats.{module}"), function)
     with whole_file(path) as file:
         write(chosen._replace(pages=counted), file)
     return count
 
 
 def select(
-    table: PagedTable, where: str | None, columns: Sequence[str] | None, limit: int | None = None
+    table: PagedTable, where: str | None, columns: Names, limit: int | None = None, sort: Names = None
 ) -> PagedTable:
-    """Some rows and columns of a table. No page of the result is empty."""
-    keep = None if where is None else Filter(where, table.columns)
-    names = table.columns if columns is None else _choose(columns, table.columns)
+    """Some rows and columns of a table: filtered, then sorted, then cut. No page of the result is empty."""
+    names = table.columns if columns is None else _choose(_listed(columns, table.columns), table.columns)
     most = None if limit is None else whole_number(limit, "the limit", 0)
+    keys = sort_keys(sort, table.columns)
+    if where is not None:
+        keep, whole = Filter(where, table.columns), table.pages
+        table = table._replace(pages=lambda: (page.loc[keep(page)] for page in whole()))
+    if keys:
+        table = sorted_table(_narrowed(table, [*names, *(key.column for key in keys)]), keys, most)
+    source = _narrowed(table, names)
 
     def pages() -> Iterator[pd.DataFrame]:
         left = most
-        for page in table.pages():
-            page = (page.loc[keep(page)] if keep else page).iloc[:left]
-            if len(page):
-                yield page if columns is None else page[[name for name in names if name in page]]
+        for page in source.pages():
+            if len(page := page.iloc[:left]):
+                yield page
             if left is not None and (left := left - len(page)) == 0:
                 return
 
-    return PagedTable(names, pages, table.title)
+    return source._replace(pages=pages)
 
 
-def _paged(table: pd.DataFrame, title: str) -> PagedTable:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"expected a DataFrame, such as result.vacua, not {type(table).__name__}")
+def sort_keys(sort: Names, names: list[str]) -> list[SortKey]:
+    """An array's name stands for all its entries."""
+    keys = [sort_key(text, names) for text in _listed(sort or (), names)]
+    return [key._replace(column=name) for key in keys for name in _choose([key.column], names)]
+
+
+def paged(table: pd.DataFrame, title: str = "") -> PagedTable:
     table = table.set_axis(list(map(str, table.columns)), axis=1)
     if table.columns.has_duplicates or table.columns.empty:
         raise InputError("a table needs at least one column, and no two with the same name")
@@ -92,15 +116,34 @@ def _paged(table: pd.DataFrame, title: str) -> PagedTable:
     return PagedTable(list(table.columns), lambda: (table.iloc[n : n + size] for n in starts), title)
 
 
-def _choose(wanted: Sequence[str], names: list[str]) -> list[str]:
-    chosen = []
-    for given in [wanted] if isinstance(wanted, str) else wanted:
-        for name in [given] if given in names else filter(None, map(str.strip, given.split(","))):
-            entry = re.compile(re.escape(name) + r"(_\d+)+")
-            matches = [name] if name in names else list(filter(entry.fullmatch, names))
-            if not matches:
-                raise unknown("column", name, names)
-            chosen += matches
+def _narrowed(table: PagedTable, names: list[str]) -> PagedTable:
+    names = list(dict.fromkeys(names))
+    if names == table.columns:
+        return table
+    return table._replace(
+        columns=names, pages=lambda: (page[[x for x in names if x in page]] for page in table.pages())
+    )
+
+
+def _listed(wanted: Sequence[str], names: list[str]) -> list[str]:
+    """Names may come in a list, or in one text with commas between them."""
+    known = set(names)
+    return [
+        name
+        for given in ([wanted] if isinstance(wanted, str) else map(str, wanted))
+        for name in ([given] if given in known else filter(None, map(str.strip, given.split(","))))
+    ]
+
+
+def _choose(wanted: list[str], names: list[str]) -> list[str]:
+    chosen, known = [], set(names)
+    for name in wanted:
+        indexed = name if name in known else re.sub(r"\[(\d+)\]", r"_\1", name)
+        entry = re.escape(indexed) + r"(_\d+)+"
+        matches = [indexed] if indexed in known else [x for x in names if re.fullmatch(entry, x)]
+        if not matches:
+            raise unknown("column", name, names)
+        chosen += matches
     if not chosen:
         raise InputError("choose at least one column")
     return list(dict.fromkeys(chosen))

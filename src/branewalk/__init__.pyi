@@ -1,8 +1,10 @@
 from .analyses.reports.maze_plots import draw_mazes as draw_mazes
-from .analyses.tables.exports import write_table as write_table
+from .analyses.tables.exports import register_format as register_format
+from .analyses.tables.vacua import numeric as numeric
 from .api.checking import check as check
 from .api.describing import describe as describe
 from .api.enumerating import enumerate as enumerate
+from .api.exporting import write_table as write_table
 from .api.graphing import graph as graph
 from .api.graphing import islands as islands
 from .api.graphing import neighbourhood as neighbourhood

@@ -1,113 +1,159 @@
-"""LaTeX tables in the booktabs style, cut to the size of a page. D6 models are set as papers print them."""
+"""LaTeX tables in the booktabs style, cut into pieces that fit a column of a two-column journal."""
 
-import json
+import math
 import re
 from collections.abc import Iterator, Sequence
-from string import ascii_lowercase
+from functools import lru_cache
+from itertools import groupby
 from typing import BinaryIO, TypeAlias
 
-from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of
-from branewalk.analyses.tables.formats.latex_text import as_latex, escaped
+from branewalk.analyses.tables.cells import Cell, PagedTable
+from branewalk.analyses.tables.formats.latex_text import Style, escaped
+from branewalk.analyses.tables.reading.latex import as_plain
+from branewalk.landscape.definition import RESERVED_COLUMNS
+from branewalk.landscape.presentation import Figure
 
 Row: TypeAlias = dict[str, Cell]
+Grid: TypeAlias = Sequence[Sequence[str]]
+"""The header of a table, and then its rows."""
 
 _OPENING = r"""% Compile this file by itself, or \input it in a document that loads booktabs.
 \expandafter\ifx\csname @nodocument\endcsname\relax\let\endofvacua\relax\else
 \def\endofvacua{\end{document}}\documentclass{article}\usepackage{booktabs}\begin{document}\fi
 """
-_CHARACTERS_ACROSS, _WIDEST_CELL, _LINES_DOWN, _GAP = 80, 44, 40, 2
-_STACK = r"\[-?\d+(,-?\d+){6}\]"
-_STACKS = re.compile(rf"\[({_STACK}(,{_STACK})*)?\]")
-_SHOWN_IN_THE_MODEL = re.compile(r"stacks|gauge_group|[a-z]_[0-2]_[01]|N_\d+")
+# Widths are in points, for the 8-point type of \footnotesize. A column of REVTeX is 246 points wide.
+_WIDTH, _PADDING, _WIDEST_CELL = 243, 3, 170
+_WIDTHS = {
+    **dict.fromkeys("0123456789/", 4.25),
+    **dict.fromkeys("()[]'|il ", 3.3),
+    **dict.fromkeys(".,", 3.8),
+    **dict.fromkeys("-+×", 6.7),
+    **dict.fromkeys("mwMW%", 8.8),
+    **dict.fromkeys("_^", 0),
+}
+_SMALL_LETTER, _OTHER_CHARACTER, _SPACES_AROUND_A_SIGN = 4.7, 7, 4.8
+_LINES_DOWN = 40
+_SMALL_TYPE = (
+    rf"\footnotesize\setlength{{\tabcolsep}}{{{_PADDING}pt}}\setlength{{\arraycolsep}}{{{_PADDING}pt}}"
+)
+
+
+def paper_columns(table: PagedTable, wanted: Sequence[str]) -> list[str]:
+    """The columns to print if the user chooses none."""
+    names: Sequence[str] = [name for name in table.columns if name not in RESERVED_COLUMNS] or table.columns
+    for typesetter in Style(table.presentations).typesetters:
+        names = typesetter.columns(names) or names
+    return [*names, *wanted]
 
 
 def write_latex(table: PagedTable, file: BinaryIO) -> None:
+    style = Style(table.presentations)
     file.write(_OPENING.encode())
     if table.title:
         file.write(f"\\begin{{center}}\\textbf{{{escaped(table.title)}}}\\end{{center}}\n".encode())
     count = 0
     for page in table.pages():
-        names = list(page.columns)
-        cells = zip(*(cells_of(page, name) for name in names), range(len(page)), strict=True)
-        rows = [dict(zip(names, row, strict=False)) for row in cells]
-        if all(_STACKS.fullmatch(str(row.get("stacks"))) for row in rows):
-            blocks: Iterator[str] = (_model(number, row) for number, row in enumerate(rows, count + 1))
-        else:
-            blocks = _panels(names, rows, count + 1)
-        file.writelines(block.encode() for block in blocks)
-        count += len(rows)
+        rows = PagedTable(list(page.columns), [page].__iter__).rows()
+        for is_figure, group in groupby(((row, _figure(style, row)) for row in rows), lambda x: bool(x[1])):
+            run = list(group)
+            if is_figure:
+                blocks = (_model(style, n, row, x) for n, (row, x) in enumerate(run, count + 1) if x)
+                file.writelines(block.encode() for block in blocks)
+            else:
+                tables = _tables(style, list(page.columns), [row for row, _ in run], count + 1)
+                file.writelines(block.encode() for block in tables)
+            count += len(run)
     if not count:
-        file.writelines(block.encode() for block in _panels(table.columns, [], 1))
+        file.writelines(block.encode() for block in _tables(style, table.columns, [], 1))
     file.write(b"\\endofvacua\n")
 
 
-def _tabular(alignment: str, header: Sequence[str], rows: Sequence[Sequence[str]], above: str = "") -> str:
-    first, *rest = (" & ".join(row) + r" \\" for row in (header, *rows))
-    begin = r"\begin{center}\footnotesize\setlength{\tabcolsep}{3.5pt}"
-    lines = [begin, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *([above] if above else []), first]
-    return "\n".join([*lines, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}", r"\end{center}", ""])
+def _figure(style: Style, row: Row) -> Figure | None:
+    return next(filter(None, (typesetter.figure(row) for typesetter in style.typesetters)), None)
 
 
-def _breakable(text: str) -> str:
-    return text.replace(",", r",\allowbreak{}")
+def _model(style: Style, number: int, row: Row, figure: Figure) -> str:
+    """The figure under its title, and the other columns below a table or beside a formula."""
+    notes = [
+        f"{style.heading(name)}~$=$ {style.cell(name, value)}"
+        for name, value in row.items()
+        if name not in figure.shown and value not in (None, "")
+    ]
+    lines = [
+        rf"\par\noindent\begin{{minipage}}{{\linewidth}}{_SMALL_TYPE}\raggedright",
+        rf"\textbf{{Model {number}}}{': ' * bool(figure.title)}{figure.title}\par\smallskip",
+    ]
+    if figure.table:
+        lines += [_panels(figure.table, "c" + "r" * (len(figure.table[0]) - 1)), r"\par\smallskip"]
+    if figure.formula:
+        beside = r"\usebox0\hfill\parbox{\dimexpr\linewidth-\wd0-1.5em}{\raggedright"
+        lines += [rf"\sbox0{{${figure.formula}$}}%", beside, "\\par\n".join(notes) + "}"]
+    else:
+        lines.append(";\\quad\n".join(notes))
+    return "\n".join([*filter(None, lines), r"\end{minipage}\par\bigskip", ""])
 
 
-def _length(cell: Cell) -> int:
-    return 0 if cell is None else len(str(cell))
+def _tables(style: Style, names: Sequence[str], rows: Sequence[Row], first: int) -> Iterator[str]:
+    """As many tables as it takes to keep each within a page. If they are cut, their rows are numbered."""
+    header = [style.heading(name) for name in names]
+    body = [[style.cell(name, row[name]) for name in names] for row in rows]
+    alignment = "".join("l" if any(isinstance(row[name], str) for row in rows) else "r" for name in names)
+    if not names or sum(_column_widths([header, *body])) > _WIDTH:
+        header, alignment = [r"\#", *header], "r" + alignment
+        body = [[str(number), *cells] for number, cells in enumerate(body, first)]
+    parts: list[list[list[str]]] = [[]]
+    lines = 0
+    for cells in body:
+        # Ragged lines are not full, so a cell needs more of them than its width alone says.
+        height = max(
+            1 if width <= _WIDEST_CELL else math.ceil(1.3 * width / _WIDEST_CELL)
+            for width in map(_width, cells)
+        )
+        if (lines := lines + height) > _LINES_DOWN and parts[-1]:
+            parts.append([])
+            lines = height
+        parts[-1].append(cells)
+    for part in parts:
+        yield f"\\begin{{center}}{_SMALL_TYPE}\n{_panels([header, *part], alignment)}\n\\end{{center}}\n"
 
 
-def _panels(names: Sequence[str], rows: list[Row], first: int) -> Iterator[str]:
-    """Columns that do not fit across go into further tables, and then the rows are numbered."""
-    widths = {name: max([len(name), *(_length(row[name]) for row in rows)]) for name in names}
-    groups: list[list[str]] = [[]]
-    for name in names:
-        if sum(min(widths[each], _WIDEST_CELL) + _GAP for each in (*groups[-1], name)) > _CHARACTERS_ACROSS:
-            groups.append([])
-        groups[-1].append(name)
-    numbered = len(groups) > 1
-    down = max(_LINES_DOWN // (1 + max(widths.values(), default=0) // _WIDEST_CELL), 1)
-    wrapped = {name for name in names if widths[name] > _WIDEST_CELL}
-    textual = {name for name in names if any(isinstance(row[name], str) for row in rows)}
-
-    def cell(name: str, value: Cell) -> str:
-        box = r"\parbox[t]{20em}{\raggedright %s\strut}"
-        return box % _breakable(as_latex(value)) if name in wrapped else as_latex(value)
-
-    for start in range(0, len(rows) or 1, down):
-        for group in groups:
-            body = [
-                [str(number)] * numbered + [cell(name, row[name]) for name in group]
-                for number, row in enumerate(rows[start : start + down], first + start)
-            ]
-            alignment = "r" * numbered + "".join("l" if name in textual else "r" for name in group)
-            yield _tabular(alignment or "r", [r"\#"] * numbered + [cell(name, name) for name in group], body)
-
-
-def _model(number: int, row: Row) -> str:
-    """Wrapping numbers and intersections in one table, and the other columns in a paragraph below."""
-    stacks = json.loads(str(row["stacks"]))
-    # Where stacks are counted cycle by cycle, the table has no intersections and they have no letters.
-    letters = ascii_lowercase[: len(stacks)] if len(stacks) <= 26 and row.get("sym_a") is not None else ""
-    sectors = [(r"$n_{\mathrm{Sym}}$", "sym_{}"), (r"$n_{\mathrm{Anti}}$", "anti_{}")] if letters else []
-    for other in letters[1:]:
-        sectors += [(f"${other}$", "I_{}" + other), (f"${other}'$", "I_{}" + other + "_image")]
-    rest = {name: value for name, value in row.items() if not _SHOWN_IN_THE_MODEL.fullmatch(name)}
-    body = []
-    for i, (size, *wrapping) in enumerate(stacks):
-        name = letters[i] if letters else str(i + 1)
-        cycle = r"\times".join(f"({n},{l})" for n, l in zip(wrapping[::2], wrapping[1::2], strict=True))
-        numbers = [as_latex(rest.pop(column.format(name), None)) or "--" for _, column in sectors]
-        body.append([f"${name}$", f"${size}$", f"${cycle}$", *numbers])
-    header = ["stack", "$N$", r"$(n^1,l^1)\times(n^2,l^2)\times(n^3,l^3)$", *(title for title, _ in sectors)]
-    group = as_latex(row.get("gauge_group")).replace(" x ", r" $\times$ ")
-    if _length(row.get("gauge_group")) > _CHARACTERS_ACROSS * 2 // 3:
-        group, rest = "", {"gauge_group": row["gauge_group"], **rest}
-    title = rf"\multicolumn{{{len(header)}}}{{c}}{{Model {number}{': ' * bool(group)}{group}}} \\ \midrule"
-    notes = "; ".join(
-        rf"\textit{{{escaped(name)}}}:~{_breakable(as_latex(value))}"
-        for name, value in rest.items()
-        if value not in (None, "")
+def _panels(grid: Grid, alignment: str) -> str:
+    """Columns that do not fit go into further tables, which repeat the first. LaTeX sets these side by side
+    where the page has room."""
+    widths = _column_widths(grid)
+    groups = [[0]]
+    for i in range(1, len(widths)):
+        if len(groups[-1]) > 1 and sum(widths[j] for j in (*groups[-1], i)) > _WIDTH:
+            groups.append([0])
+        groups[-1].append(i)
+    gap = r"\setlength{\lineskip}{6pt}" * (len(groups) > 1)
+    return gap + "\\quad\n".join(
+        _tabular([[row[i] for i in group] for row in grid], "".join(alignment[i] for i in group))
+        for group in groups
     )
-    table = _tabular("ccc" + "r" * len(sectors), header, body, title)
-    begin, end = r"\noindent\begin{minipage}{\linewidth}", r"\end{minipage}\par\bigskip"
-    return f"{begin}\n{table}\\footnotesize\\raggedright {notes}\n{end}\n"
+
+
+def _tabular(grid: Grid, alignment: str) -> str:
+    def wrapped(cell: str) -> str:
+        return (
+            cell
+            if _width(cell) <= _WIDEST_CELL
+            else rf"\parbox[t]{{{_WIDEST_CELL}pt}}{{\raggedright {cell}\strut}}"
+        )
+
+    header, *rows = (" & ".join(map(wrapped, row)) + r" \\" for row in grid)
+    lines = [rf"\begin{{tabular}}[t]{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}"])
+
+
+def _column_widths(grid: Grid) -> list[float]:
+    return [min(max(map(_width, cells)), _WIDEST_CELL) + 2 * _PADDING for cells in zip(*grid, strict=True)]
+
+
+@lru_cache(10_000)
+def _width(latex: str) -> float:
+    """A little more than LaTeX will need."""
+    text = as_plain(latex.replace(r"\times10^", "×10^").replace(r"\allowbreak ", ""), powers_of_ten=False)
+    letters = sum(_WIDTHS.get(c, _SMALL_LETTER if c.islower() else _OTHER_CHARACTER) for c in text)
+    signs = re.findall(r"(?<![$({,])(?<!allowbreak )(?:[-+=<>]|\\(?:times|oplus|otimes|cdot|pm))", latex)
+    return letters + _SPACES_AROUND_A_SIGN * len(signs)

@@ -3,22 +3,32 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, machine_integers
+from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, exact_text, machine_integers
+from branewalk.analyses.tables.formats.column_types import ColumnType, write_typed
 
-_LARGEST_IN_A_DOUBLE = 2**53
+Spelling: TypeAlias = Callable[[Cell], str]
+
 _RUNS_IN_A_SPREADSHEET = re.compile(r"\s*[-=+@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-_RATIONAL = re.compile(r"-?\d+(/[1-9]\d*)?", re.ASCII)
 _NOT_PLAIN_ASCII = re.compile(r'[^ -~]|["\\]')
+_ENTRY = re.compile(r'"(?:[^"\\]|\\.)*"|[^\[\], "]+')
+_LIST_OF_INTEGERS = re.compile(r"[-\d,\[\] ]*", re.ASCII)
+_WORDS = {
+    "true": "True",
+    "false": "False",
+    "null": "Missing[]",
+    "Infinity": "Infinity",
+    "-Infinity": "-Infinity",
+}
 
 
 def write_csv(table: PagedTable, file: BinaryIO) -> None:
@@ -26,70 +36,101 @@ def write_csv(table: PagedTable, file: BinaryIO) -> None:
     between = ["", *[","] * (len(table.columns) - 1), "\n"]
     # A line with nothing on it would not count as a row.
     cell = _csv_cell if len(table.columns) > 1 else lambda value: _csv_cell(value) or '""'
-    file.writelines(_lines(table, cell, between))
+    file.writelines(_lines(table.pages(), dict.fromkeys(table.columns, cell), between))
 
 
 def write_json_lines(table: PagedTable, file: BinaryIO) -> None:
-    keys = [f"{',' if n else '{'}{_json_cell(name)}:" for n, name in enumerate(table.columns)]
-    file.writelines(_lines(table, _json_cell, [*keys, "}\n"]))
+    keys = [f"{',' if n else '{'}{_json_text(name)}:" for n, name in enumerate(table.columns)]
+
+    def write(pages: Iterator[pd.DataFrame], types: dict[str, ColumnType]) -> None:
+        spellings = {"object": _json_text, "float64": _json_float}
+        cells: dict[str, Spelling] = {name: spellings.get(kind, json.dumps) for name, kind in types.items()}
+        file.writelines(_lines(pages, cells, [*keys, "}\n"]))
+
+    # Most readers of JSON round to a double, so a column that this would change is written as text.
+    write_typed(table, file, 2**53, write)
 
 
 def write_mathematica(table: PagedTable, file: BinaryIO) -> None:
     file.write(("{{" + ", ".join(map(_mathematica_text, table.columns)) + "}").encode())
-    file.writelines(_lines(table, _mathematica_cell, [",\n {", *[", "] * (len(table.columns) - 1), "}"]))
+    between = [",\n {", *[", "] * (len(table.columns) - 1), "}"]
+    file.writelines(_lines(table.pages(), dict.fromkeys(table.columns, _mathematica_cell), between))
     file.write(b"}\n")
 
 
-def _lines(table: PagedTable, cell: Callable[[Cell], str], between: Sequence[str]) -> Iterator[Any]:
+def _lines(
+    pages: Iterable[pd.DataFrame], cells: Mapping[str, Spelling], between: Sequence[str]
+) -> Iterator[Any]:
     """Each page as bytes. `between` stands before the first cell, between the cells and after the last."""
     nothing, *marks = (pa.scalar(text, pa.large_string()) for text in ("", *between))
-    for page in table.pages():
+    for page in pages:
         parts = [marks[0]]
-        for name, mark in zip(table.columns, marks[1:], strict=True):
+        for (name, cell), mark in zip(cells.items(), marks[1:], strict=True):
             parts += [_texts(page, name, cell), mark]
         lines = pc.binary_join_element_wise(*parts, nothing)
         yield pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), nothing)[0].as_buffer()
 
 
-def _texts(page: pd.DataFrame, name: str, cell: Callable[[Cell], str]) -> Any:
+def _texts(page: pd.DataFrame, name: str, cell: Spelling) -> Any:
     numbers = machine_integers(page, name)
-    if numbers is not None and max(-int(numbers.min()), int(numbers.max())) <= _LARGEST_IN_A_DOUBLE:
+    if numbers is not None and cell(1) == "1":
         return pa.array(numbers).cast(pa.large_string())
     return pa.array(list(map(cell, cells_of(page, name))), pa.large_string())
 
 
 def _csv_cell(value: Cell) -> str:
+    text = exact_text(value)
     if not isinstance(value, str):
-        return "" if value is None else str(value)
-    if _RUNS_IN_A_SPREADSHEET.match(value) and not _NUMBER.fullmatch(value):
-        value = "'" + value
-    return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
+        return text
+    if _RUNS_IN_A_SPREADSHEET.match(text) and not _NUMBER.fullmatch(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _json_cell(value: Cell) -> str:
-    """Most readers of JSON round to a double, so what that would change is written as text."""
-    if isinstance(value, int):
-        return json.dumps(value if abs(value) <= _LARGEST_IN_A_DOUBLE else str(value))
-    return json.dumps(str(value) if isinstance(value, Fraction) or value in (math.inf, -math.inf) else value)
+def _json_text(value: Cell) -> str:
+    return "null" if value is None else json.dumps(exact_text(value))
+
+
+def _json_float(value: Any) -> str:
+    """JSON has no word for infinity, but its readers take a number beyond the largest double for it."""
+    if value is None:
+        return "null"
+    return repr(float(value)) if math.isfinite(value) else "2e308" if value > 0 else "-2e308"
 
 
 def _mathematica_cell(value: Cell) -> str:
     if isinstance(value, str):
-        is_list = _is_list_of_rationals(value)
-        return value.replace("[", "{").replace("]", "}") if is_list else _mathematica_text(value)
+        return _mathematica_list(value) or _mathematica_text(exact_text(value))
     if isinstance(value, float):
-        return repr(value).replace("e+", "e").replace("e", "`*^").replace("inf", "Infinity")
-    return "Missing[]" if value is None else str(value)
+        return _mathematica_number(repr(value)).replace("inf", "Infinity")
+    if isinstance(value, Fraction):
+        return f"{exact_text(value.numerator)}/{exact_text(value.denominator)}"
+    return "Missing[]" if value is None else exact_text(value)
 
 
-def _is_list_of_rationals(text: str) -> bool:
-    if not re.fullmatch(r"\[[-\d/,\[\] ]*", text, re.ASCII):
-        return False
+def _mathematica_number(text: str) -> str:
+    return text.lower().replace("e+", "e").replace("e", "`*^")
+
+
+def _mathematica_list(text: str) -> str | None:
+    """The list that the text spells in JSON, in which fractions are allowed too; None if it spells none."""
+
+    def entry(match: re.Match[str]) -> str:
+        word = json.loads(match[0]) if match[0].startswith('"') else match[0]
+        if _NUMBER.fullmatch(word) and not re.search(r"/0+$|[eE][-+]?\d{5}", word):
+            # A decimal in quotes is an exact fraction, and one without is a float.
+            return _mathematica_number(word) if word == match[0] else _mathematica_cell(Fraction(word))
+        return _WORDS[word] if word == match[0] else _mathematica_text(word)
+
+    if not text.startswith("["):
+        return None
     try:
-        json.loads(_RATIONAL.sub(" 0 ", text))
-    except (ValueError, RecursionError):
-        return False
-    return True
+        json.loads(_ENTRY.sub(" 0 ", text))
+        if _LIST_OF_INTEGERS.fullmatch(text) and not re.search(r"\d-|-\D", text):
+            return text.replace("[", "{").replace("]", "}")
+        return re.sub(rf"{_ENTRY.pattern}|[\[\]]", lambda x: {"[": "{", "]": "}"}.get(x[0]) or entry(x), text)
+    except (ValueError, KeyError, RecursionError):
+        return None
 
 
 def _mathematica_text(text: str) -> str:

@@ -1,32 +1,35 @@
 """`branewalk.check`: what each row of a table is, with everything recomputed from its coordinates."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import islice
-from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from branewalk.analyses.tables.reading import Row, as_text, clean, read_file, read_frame
+import pandas as pd
+
+from branewalk.analyses.tables.cells import Cell, exact_text, plain
+from branewalk.analyses.tables.formats.latex_text import Style
+from branewalk.analyses.tables.reading.headings import Headings
+from branewalk.analyses.tables.reading.latex import as_plain
+from branewalk.analyses.tables.reading.rows import Row, TableReader
+from branewalk.analyses.tables.reading.values import agrees, clean
 from branewalk.api.loading import load
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
 from branewalk.landscape.exact.check import Kind, Point
 from branewalk.landscape.exact.stated_facts import check_shortcuts
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _ROWS_TESTING_SHORTCUTS = 1000
-_FRACTION = re.compile(r"[-+]?\d{1,999}(/0*[1-9]\d{0,999})?")
-_DECIMAL = re.compile(r"[-+]?(?=[.,]?\d)\d{0,999}[.,]?(\d{0,99})(?:e([-+]?\d{1,3}))?")
+_LONGEST_VALUE = 500
 
 
 class Verdict(NamedTuple):
-    """`row` and `same_as`, the first earlier row that is the same vacuum, count from 1."""
+    """`row` and `same_as`, the first earlier row that is the same vacuum, count from 1.
+
+    `convention` says how the row was read, and `ambiguity` how another possible reading would be judged.
+    """
 
     row: int
     point: tuple[int, ...]
@@ -34,6 +37,8 @@ class Verdict(NamedTuple):
     failures: tuple[str, ...]
     disagreements: tuple[str, ...]
     same_as: int | None
+    convention: str = ""
+    ambiguity: str = ""
 
     @property
     def passed(self) -> bool:
@@ -42,8 +47,13 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Checked:
+    """`skipped_lines` holds the number and text of each title or comment."""
+
     landscape: Landscape
     verdicts: list[Verdict]
+    conventions: list[str]
+    ignored_columns: list[str]
+    skipped_lines: list[tuple[int, str]]
 
     @property
     def passed(self) -> bool:
@@ -51,10 +61,8 @@ class Checked:
         return bool(self.verdicts) and all(verdict.passed for verdict in self.verdicts)
 
     @property
-    def rows(self) -> "pd.DataFrame":
+    def rows(self) -> pd.DataFrame:
         """The verdicts as a table."""
-        import pandas as pd
-
         return pd.DataFrame(self.verdicts, columns=Verdict._fields).astype({"same_as": "Int64"})
 
     def show(self, row: int, subs: bool = False) -> str:
@@ -64,7 +72,7 @@ class Checked:
         explanation = landscape.explain(point)
         coordinates = (f"{name} = {x}" for name, x in zip(landscape.coordinate_names, point, strict=True))
         lines = [f"row {row}: {', '.join(coordinates)}", str(explanation)]
-        lines += [f"  {name} = {as_text(value)}" for name, value in explanation.observables.items()]
+        lines += [f"  {name} = {exact_text(plain(value))}" for name, value in explanation.observables.items()]
         if landscape.display and explanation.kind != "wall":
             lines += ["", landscape.display(Point(landscape.exact, landscape.exact.values(point)))]
         if subs:
@@ -80,63 +88,84 @@ class Checked:
 
 
 def check(
-    landscape: Landscape | str | os.PathLike[str], table: "pd.DataFrame | str | os.PathLike[str]"
+    landscape: Landscape | str | os.PathLike[str], table: pd.DataFrame | str | os.PathLike[str]
 ) -> Checked:
-    """Judge each row of a DataFrame, or of a CSV, Parquet or JSON Lines file, by the exact check."""
-    landscape = load(landscape)
+    """Judge each row of a DataFrame or a file by the exact check."""
+    reader = TableReader(landscape := load(landscape))
     if isinstance(table, (str, os.PathLike)):
-        rows = read_file(Path(table), landscape)
-    elif hasattr(table, "itertuples"):
-        rows = read_frame(table, landscape)
+        rows = reader.file(Path(table))
+    elif isinstance(table, pd.DataFrame):
+        rows = reader.frame(table)
     else:
         raise InputError(f"expected a DataFrame or a file's path, not {type(table).__name__}")
-    verdicts = [_judge(landscape, number, row) for number, row in enumerate(rows, 1)]
+    judged = [[_judge(landscape, number, row) for row in ways] for number, ways in enumerate(rows, 1)]
+    evident = {part for ways in judged if len(ways) == 1 for part in ways[0].convention.split("; ")}
+    verdicts = [_settle(ways, evident) for ways in judged]
     _mark_repeats(landscape, verdicts)
     for verdict in islice(
         (verdict for verdict in verdicts if verdict.kind == "exit"), _ROWS_TESTING_SHORTCUTS
     ):
         check_shortcuts(landscape, verdict.point)
-    return Checked(landscape, verdicts)
+    conventions = [
+        *reader.conventions,
+        *(part for x in verdicts for part in x.convention.split("; ") if part),
+    ]
+    return Checked(
+        landscape, verdicts, list(dict.fromkeys(conventions)), list(reader.ignored), reader.skipped
+    )
 
 
 def _judge(landscape: Landscape, number: int, row: Row) -> Verdict:
     values = landscape.exact.values(row.point)
     if landscape.exact.is_exit(values):
-        observed = landscape.exact.observe(values) if row.stated else []
+        observed = landscape.exact.observe(values) if row.stated.keys() - landscape.readers.keys() else []
         actual = dict(zip(landscape.observable_names, observed, strict=False))
-        return Verdict(number, row.point, "exit", (), tuple(_disagreements(landscape, row, actual)), None)
+        wrong = tuple(_disagreements(landscape, row, actual))
+        return Verdict(number, row.point, "exit", (), wrong, None, row.convention)
     explanation = landscape.explain(row.point)
     readings = explanation.failures or [x for x in explanation.readings if x.holds is None]
-    return Verdict(number, row.point, explanation.kind, tuple(map(str, readings)), (), None)
+    return Verdict(number, row.point, explanation.kind, tuple(map(str, readings)), (), None, row.convention)
+
+
+def _settle(ways: list[Verdict], evident: set[str]) -> Verdict:
+    """Among the conventions that a row may follow, the one that is evident in the table's other rows.
+
+    Failing that the likeliest, and never simply the one that passes.
+    """
+    first = ways[0]
+    if len(ways) == 1:
+        return first
+    parts = [set(way.convention.split("; ")) for way in ways]
+    supported = [
+        way for way, own in zip(ways, parts, strict=True) if own - set.intersection(*parts) <= evident
+    ]
+    if len(supported) == 1:
+        return supported[0]
+    if len({(way.kind, way.passed) for way in ways}) == 1:
+        return first
+    outcomes = (
+        f"with {x.convention} it is: {x.kind}{', with a wrong value' * bool(x.disagreements)}" for x in ways
+    )
+    return first._replace(ambiguity=f"the convention is not evident: {'; '.join(outcomes)}")
 
 
 def _disagreements(landscape: Landscape, row: Row, actual: dict[str, Any]) -> Iterator[str]:
     for name, text in row.stated.items():
         if name in landscape.readers:
-            if landscape.point(landscape.readers[name](text)) != row.point:
+            if landscape.derived(Headings).read(name, text) != row.point:
                 yield f"{name} describes another point than the coordinates do"
-        elif not _agrees(text, actual[name]):
-            yield f"{name} is {as_text(actual[name]) or 'undefined'}, but the table has {text}"
+        elif not _agrees(landscape, name, text, value := plain(actual[name])):
+            right = "undefined" if value is None else exact_text(value)[:_LONGEST_VALUE] or "empty"
+            yield f"{name} is {right}, but the table has {text[:_LONGEST_VALUE]}"
 
 
-def _agrees(text: str, value: Any) -> bool:
-    """A decimal agrees if it is the value rounded to its last digit."""
-    stated, actual = ("".join(each.split()).casefold() for each in (text, clean(as_text(value))))
-    if stated == actual or value is None:
-        return stated in (actual, "nan", "none", "null", "n/a", "na", "-", "—")
-    if not isinstance(value, Real) and not _FRACTION.fullmatch(actual):
-        return False
-    try:
-        exact = Fraction(int(value) if isinstance(value, bool) else actual)
-    except ValueError:
-        return False
-    slack = abs(exact) / 10**14 if isinstance(value, float) else 0
-    if _FRACTION.fullmatch(stated):
-        return abs(Fraction(stated) - exact) <= slack
-    if decimal := _DECIMAL.fullmatch(stated):
-        last_digit = Fraction(10) ** (int(decimal[2] or 0) - len(decimal[1]))
-        return abs(Fraction(stated.replace(",", ".")) - exact) <= max(last_digit / 2, abs(exact) / 10**14)
-    return False
+def _agrees(landscape: Landscape, name: str, text: str, value: Cell) -> bool:
+    presentation = landscape.presentation
+    return (
+        agrees(text, value)
+        or presentation.layout.agrees(name, text, value)
+        or text == clean(as_plain(Style([presentation]).cell(name, value)))
+    )
 
 
 def _mark_repeats(landscape: Landscape, verdicts: list[Verdict]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.search.finds import Outcome, Stop
+from branewalk.api.summaries import notebook_view
 from branewalk.landscape.definition import Landscape
 
 if TYPE_CHECKING:
@@ -58,3 +59,6 @@ class Result:
     def __repr__(self) -> str:
         state = "complete" if self.complete else "not proven complete"
         return f"<Result {self.landscape.name!r}: {len(self.outcome.finds):,} vacua, {state}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self.landscape, self.outcome)

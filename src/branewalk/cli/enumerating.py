@@ -9,6 +9,7 @@ from branewalk.cli.options import (
     Columns,
     LandscapeName,
     Seconds,
+    Sort,
     TablePath,
     UndecidedPath,
     Where,
@@ -24,6 +25,7 @@ def enumerate_exits(
     out: TablePath = None,
     where: Where = None,
     columns: Columns = None,
+    sort: Sort = None,
     undecided: UndecidedPath = None,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="cp-sat, stacking, or auto, which races the two.")
@@ -40,9 +42,10 @@ def enumerate_exits(
     from branewalk.cli.running import Outputs, finish, progress_bar
 
     loaded = load_landscape(landscape, assignments)
-    outputs = Outputs(out, undecided, one_condition(where), columns or None)
+    outputs = Outputs(out, undecided, one_condition(where), columns or None, sort)
     outputs.check(loaded)
     with progress_bar(loaded.name, None, seconds) as on_progress:
+        on_progress = outputs.trying_the_filter(loaded, on_progress)
         result = enumerating.enumerate(
             loaded, method, seconds=seconds, workers=workers, max_vacua=max_vacua, on_progress=on_progress
         )

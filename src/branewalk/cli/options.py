@@ -33,6 +33,12 @@ Where = Annotated[
 Columns = Annotated[
     list[str] | None, typer.Option(metavar="A,B", help="Write only these columns, in this order.")
 ]
+Sort = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="A,-B", help="Sort by these columns; -B puts the largest first, abs(A) ignores signs."
+    ),
+]
 Seconds = Annotated[
     float | None, typer.Option(metavar="S", help="Stop after S seconds, not counting compiling.")
 ]

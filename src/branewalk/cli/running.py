@@ -3,44 +3,38 @@
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rich import progress as bars
 from rich.console import Console
 
-from branewalk.agents.search.finds import Progress
-from branewalk.analyses.tables.cells import PagedTable
+from branewalk.agents.search.finds import Find, Progress
 from branewalk.analyses.tables.exports import check_destination, select, write_table
-from branewalk.analyses.tables.vacua import vacua_table
-from branewalk.api.describing import ranges_text
+from branewalk.analyses.tables.preview import ROWS_SHOWN, preview
+from branewalk.analyses.tables.vacua import paged_vacua
 from branewalk.api.results import Result
+from branewalk.api.summaries import summary
+from branewalk.cli.writing import guarded_against_ctrl_c, rescue, writing_bar
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
 INTERRUPTED = 130
-_ROWS_SHOWN = 10
-_WHY = {
-    "exhausted": "Every branch was searched",
-    "steps": "The steps ran out",
-    "seconds": "The time ran out",
-    "stalled": "Nothing new turned up for a long while",
-    "effort": "The default effort is spent; --seconds or --steps searches longer",
-    "max_vacua": "The limit on vacua was reached; --max-vacua raises it",
-    "interrupted": "Interrupted; what was found is kept",
-}
+_LINE = 100
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """The tables to write. `where` and `columns` apply to `out`."""
+    """The tables to write. `where` and `columns` apply to `out`, and `sort` to the summary as well."""
 
     out: Path | None
     undecided: Path | None
     where: str | None
     columns: list[str] | None
+    sort: list[str] | None = None
 
     def check(self, landscape: Landscape) -> None:
         """Refuse before the search what would fail after it."""
@@ -50,9 +44,27 @@ class Outputs:
             check_destination(path)
         if (self.where or self.columns) and not self.out:
             raise InputError("--where and --columns choose what --out writes; add --out FILE")
-        select(
-            PagedTable(list(vacua_table(landscape, []).columns), lambda: iter(())), self.where, self.columns
-        )
+        select(paged_vacua(landscape, []), self.where, self.columns, None, self.sort)
+
+    def trying_the_filter(
+        self, landscape: Landscape, then: Callable[[Progress], None]
+    ) -> Callable[[Progress], None]:
+        """What a function's column holds is known only from a find, so the filter is tried on the first ones."""
+        untried = self.where is not None
+
+        def on_progress(progress: Progress) -> None:
+            nonlocal untried
+            if untried and progress.finds:
+                untried = False
+                try:
+                    list(
+                        select(paged_vacua(landscape, progress.finds[:ROWS_SHOWN]), self.where, None).pages()
+                    )
+                except InputError as error:
+                    print(f"warning: {error}. The search goes on, and keeps all rows.", file=sys.stderr)
+            then(progress)
+
+        return on_progress
 
 
 @contextmanager
@@ -73,64 +85,45 @@ def progress_bar(name: str, steps: int | None, seconds: float | None) -> Iterato
 
 def finish(result: Result, outputs: Outputs) -> None:
     """Write the tables and print the summary."""
-    out, undecided, name = outputs.out, outputs.undecided, result.landscape.name
-    if result.stop == "interrupted":
-        # An empty table must not replace the one from an earlier run.
-        out, undecided = (
-            out if result.outcome.finds else None,
-            undecided if result.outcome.undecided else None,
-        )
-    written = (
-        write_table(result.vacua, out, where=outputs.where, columns=outputs.columns, title=name) if out else 0
-    )
-    if undecided:
-        write_table(result.undecided, undecided, title=f"{name}: undecided")
-    print(summary(result))
-    count = len(result.vacua)
-    if count:
-        print(f"\n{_preview(result)}")
-    if out or count > _ROWS_SHOWN:
-        print(f"\nWrote {written:,} rows to {out}." if out else "\n--out FILE writes the whole table.")
-    for note in result.landscape.notes if count else ():
-        print("\n" + textwrap.fill(note, 100))
-    if result.stop == "interrupted":
-        # A compile may still be running in its thread, and would crash an orderly shutdown.
-        sys.stdout.flush()
+    landscape, finds = result.landscape, result.outcome.finds
+    interrupted, problems, written = result.stop == "interrupted", list[str](), None
+
+    def write(rows: Sequence[Find], path: Path | None, title: str, **choices: Any) -> int | None:
+        # The empty table of a run that was cut short must not replace the one from an earlier run.
+        if path is None or (interrupted and not rows):
+            return None
+        table = paged_vacua(landscape, rows, title)
+        try:
+            with writing_bar(table, len(rows), path) as on_progress:
+                return write_table(table, path, on_progress=on_progress, **choices)
+        except Exception as error:
+            cause = error if isinstance(error, InputError) else repr(error)
+            problems.append(f"{path} was not written: {cause}. {rescue(table, len(rows), path)}")
+            return None
+
+    try:
+        with guarded_against_ctrl_c():
+            choices = {"where": outputs.where, "columns": outputs.columns, "sort": outputs.sort}
+            written = write(finds, outputs.out, landscape.name, **choices)
+            write(result.outcome.undecided, outputs.undecided, f"{landscape.name}: undecided")
+    except KeyboardInterrupt:
+        lost = outputs.out if written is None and outputs.out else outputs.undecided
+        print(f"Writing was interrupted, so {lost} is as it was before.", file=sys.stderr, flush=True)
         os._exit(INTERRUPTED)
-
-
-def summary(result: Result) -> str:
-    count, open_cases = len(result.outcome.finds), len(result.outcome.undecided)
-    vacua = (
-        "1 vacuum, verified exactly" if count == 1 else f"{count:,} inequivalent vacua, each verified exactly"
-    )
-    lines = [
-        f"{result.landscape.name}: {vacua if count else 'no vacua'} ({result.steps:,} steps, {result.seconds:.2f} s)."
-    ]
-    if result.complete:
-        lines.append(f"The list is proven complete within the ranges: {ranges_text(result.landscape)}.")
-    else:
-        lines.append(f"{_WHY[result.stop]}. The list is not proven to hold every vacuum.")
-    if open_cases:
-        lines.append(
-            f"{open_cases:,} more are undecided, and not in the table; --undecided FILE writes them."
-        )
-    return "\n".join(lines)
-
-
-def _preview(result: Result) -> str:
-    """The first rows, with as many of the telling columns as fit a line."""
-    landscape, head = result.landscape, result.vacua.head(_ROWS_SHOWN)
-    names = [*([] if landscape.readers else landscape.coordinate_names), *landscape.observable_names]
-    columns, room = list[list[str]](), max(Console().width, 100)
-    for name in [name for name in landscape.headline if name in names] or names:
-        cells = [name, *("" if cell is None else str(cell) for cell in head[name])]
-        width = max(map(len, cells))
-        if columns and width > room:
-            break
-        room -= width + 2
-        columns.append([cell.rjust(width) for cell in cells])
-    more = len(result.vacua) - len(head)
-    return "\n".join(
-        [*map("  ".join, zip(*columns, strict=True)), *([f"... and {more:,} more"] if more else [])]
-    )
+    print(summary(landscape, result.outcome))
+    if finds:
+        sort = None if problems else outputs.sort
+        print(f"\n{preview(landscape, finds, max(Console().width, _LINE), sort)}")
+    if written is not None:
+        print(f"\nWrote {written:,} rows to {outputs.out}.")
+    elif not outputs.out and len(finds) > ROWS_SHOWN:
+        print("\n--out FILE writes the whole table.")
+    for note in landscape.notes if finds else ():
+        print("\n" + textwrap.fill(note, _LINE))
+    if interrupted:
+        sys.stdout.flush()
+        print(*(f"error: {problem}\n" for problem in problems), sep="", end="", file=sys.stderr, flush=True)
+        # A compile may still be running in its thread, and would crash an orderly shutdown.
+        os._exit(INTERRUPTED)
+    if problems:
+        raise InputError("\n".join(problems))

@@ -10,6 +10,7 @@ from branewalk.cli.options import (
     Columns,
     LandscapeName,
     Seconds,
+    Sort,
     TablePath,
     UndecidedPath,
     Where,
@@ -52,6 +53,7 @@ def search(
     out: TablePath = None,
     where: Where = None,
     columns: Columns = None,
+    sort: Sort = None,
     undecided: UndecidedPath = None,
     max_vacua: Annotated[
         int, typer.Option(metavar="N", help="Stop at N vacua, which bounds memory.")
@@ -108,9 +110,10 @@ def search(
     check_values_options(agent, values, save_values)
     learned = load_values(values) if values else None
     loaded = load_landscape(landscape, assignments)
-    outputs = Outputs(out, undecided, one_condition(where), columns or None)
+    outputs = Outputs(out, undecided, one_condition(where), columns or None, sort)
     outputs.check(loaded)
     with progress_bar(loaded.name, steps, seconds) as on_progress:
+        on_progress = outputs.trying_the_filter(loaded, on_progress)
         result = search(loaded, values=learned, on_progress=on_progress, **settings)
     try:
         if save_values:

@@ -1,7 +1,5 @@
 import csv
 import json
-import shutil
-import subprocess
 from fractions import Fraction
 
 import pandas as pd
@@ -23,8 +21,6 @@ NUMBERS = pd.DataFrame(
         "list": ["[[1,-2],[1/6]]", "[1"],
     }
 )
-D6 = {"a_0_0": 1, "stacks": "[[4,1,0,1,-1,1,1],[2,0,1,-1,3,1,-1]]", "gauge_group": "U(4) x U(2)", "higgs": 7}
-D6 |= {"sym_a": 0, "anti_a": 0, "sym_b": 2, "anti_b": -2, "I_ab": 3, "I_ab_image": -1}
 
 
 def written(table, path, **options):
@@ -38,7 +34,7 @@ def test_numbers_stay_exact(tmp_path):
         f"{2**62 + 1},1,4,{2**60 + 1},[1",
     ]
     first, second = map(json.loads, written(NUMBERS, tmp_path / "t.jsonl").splitlines())
-    assert list(first.values())[:4] == [-3, str(10**30), "-13/6", None]
+    assert list(first.values())[:4] == ["-3", str(10**30), "-13/6", None]
     assert second["x"] == str(2**62 + 1)
     assert written(NUMBERS, tmp_path / "t.m").splitlines()[1:] == [
         " {-3, " + str(10**30) + ", -13/6, Missing[], {{1,-2},{1/6}}},",
@@ -74,36 +70,6 @@ def test_mathematica_strings_are_escaped(tmp_path):
     table = pd.DataFrame({'a"\\': ['"], Quit[]τ\n😀'], "f": [1e-7]})
     expected = '{{"a\\"\\\\", "f"},\n {"\\"], Quit[]\\:03c4\\:000a\\|01f600", 1`*^-07}}\n'
     assert written(table, tmp_path / "t.m") == expected
-
-
-def test_d6_models_are_set_as_in_papers(tmp_path):
-    text = written(pd.DataFrame([D6]), tmp_path / "t.tex")
-    assert r"$a$ & $4$ & $(1,0)\times(1,-1)\times(1,1)$ & $0$ & $0$ & $3$ & $-1$ \\" in text
-    assert r"$b$ & $2$ & $(0,1)\times(-1,3)\times(1,-1)$ & $2$ & $-2$ & -- & -- \\" in text
-    assert r"U(4) $\times$ U(2)" in text
-    assert r"\textit{higgs}:~$7$" in text
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
-def test_latex_compiles_alone_and_within_a_paper(tmp_path):
-    tables = {
-        "awkward": pd.DataFrame(dict.fromkeys(AWKWARD, AWKWARD)),
-        "numbers": NUMBERS,
-        "models": pd.DataFrame([D6, D6 | {"stacks": "[]", "=1+1": "a_b%"}]),
-        "wide": pd.DataFrame({f"N_{n}": range(90) for n in range(40)}).assign(long="[1,2,3]," * 20),
-        "empty": NUMBERS.head(0),
-    }
-    for name, table in tables.items():
-        write_table(table, tmp_path / f"{name}.tex", title=" ".join(AWKWARD))
-    inputs = "".join(rf"\input{{{name}}}" for name in tables)
-    paper = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
-    (tmp_path / "paper.tex").write_text(paper)
-    for name in ("paper", "awkward"):
-        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-        assert done.returncode == 0, done.stdout
-        assert r"Overfull \vbox" not in done.stdout
-    assert r"a\_b\%" in (tmp_path / "awkward.tex").read_text()
 
 
 @pytest.mark.parametrize("extension", ["csv", "parquet", "jsonl", "tex", "m"])

@@ -5,7 +5,7 @@ import pytest
 from landscape_files import from_toml
 
 from branewalk import InputError
-from branewalk.analyses.tables.reading import read_file, read_frame
+from branewalk.analyses.tables.reading.rows import TableReader
 
 POINTS = [(-8, 7, 1), (2**53 + 1, 0, -3)]
 BIG = 2**53 + 1
@@ -22,7 +22,7 @@ def landscape():
 
 def read(tmp_path, landscape, text, name="table.csv"):
     (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
-    return list(read_file(tmp_path / name, landscape))
+    return [row for (row,) in TableReader(landscape).file(tmp_path / name)]
 
 
 @pytest.mark.parametrize(
@@ -49,10 +49,10 @@ def test_parquet_json_lines_and_data_frames_stay_exact(tmp_path, landscape):
     frame = pd.DataFrame(POINTS, columns=["q_0", "q_1", "x"]).assign(r=["1/2", None], weight=0.5)
     frame.to_parquet(tmp_path / "table.parquet")
     frame.to_json(tmp_path / "table.jsonl", orient="records", lines=True)
-    expected = [(POINTS[0], {"r": "1/2"}), (POINTS[1], {})]
-    assert list(read_frame(frame, landscape)) == expected
+    expected = [[(POINTS[0], {"r": "1/2"}, "")], [(POINTS[1], {}, "")]]
+    assert list(TableReader(landscape).frame(frame)) == expected
     for name in ("table.parquet", "table.jsonl"):
-        assert list(read_file(tmp_path / name, landscape)) == expected
+        assert list(TableReader(landscape).file(tmp_path / name)) == expected
 
 
 def test_letter_case_counts_where_it_tells_names_apart(tmp_path):
@@ -63,7 +63,7 @@ def test_letter_case_counts_where_it_tells_names_apart(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("q_1,q_2,x\n1,2,3", "needs the columns q_0, or one column stacks .*count from 0"),
+        ("q_1,y,x\n1,2,3", "needs the columns q_0, or one column stacks"),
         ("q_0,q_1,x\n1,2,3\n1,,3", "line 3: q_1 is blank"),
         ("q_0,q_1,x\n1,2,2.5", "line 2: x is '2.5'"),
         ("q_0,q_1,x\n1,2,9.00720E+15", "plain digits"),

@@ -1,0 +1,72 @@
+"""One type for each column, for the formats whose readers need that."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, BinaryIO, Literal, TypeAlias
+
+import pandas as pd
+
+from branewalk.analyses.tables.cells import PagedTable, cells_of, machine_integers
+
+ColumnType: TypeAlias = Literal["int64", "Int64", "boolean", "float64", "object"]
+"""As pandas names them. An `object` column is written as text, which keeps its numbers exact."""
+
+_BLANK = type(None)
+_LARGEST_IN_A_DOUBLE = 2**53
+
+
+class _LateType(Exception):
+    """A page holds a value that its column's type cannot."""
+
+
+def write_typed(
+    table: PagedTable,
+    file: BinaryIO,
+    largest: int,
+    write: Callable[[Iterator[pd.DataFrame], dict[str, ColumnType]], None],
+) -> None:
+    """Call `write(pages, types)`. Integers beyond `largest` count as text.
+
+    The types are guessed from the first page. If a later one needs others, writing starts again with those.
+    """
+    kinds: dict[str, set[Any]] = {name: set() for name in table.columns}
+
+    def types_after(page: pd.DataFrame) -> dict[str, ColumnType]:
+        for name, seen in kinds.items():
+            seen.update(_kinds(page, name, largest))
+        return {name: _type(seen) for name, seen in kinds.items()}
+
+    def checked(pages: Iterator[pd.DataFrame], types: dict[str, ColumnType]) -> Iterator[pd.DataFrame]:
+        for page in pages:
+            if types_after(page) != types:
+                for rest in pages:
+                    types_after(rest)
+                raise _LateType
+            yield page
+
+    while True:
+        pages = table.pages()
+        first = next(pages, pd.DataFrame())
+        types = types_after(first)
+        try:
+            return write(chain([first] if len(first) else [], checked(pages, types)), types)
+        except _LateType:
+            file.seek(0)
+            file.truncate()
+
+
+def _kinds(page: pd.DataFrame, name: str, largest: int) -> set[Any]:
+    numbers = machine_integers(page, name)
+    cells = (
+        cells_of(page, name) if numbers is None or not len(page) else [int(numbers.min()), int(numbers.max())]
+    )
+    kinds: set[Any] = set(map(type, cells))
+    size = max(abs(x) for x in cells if type(x) is int) if int in kinds else 0
+    return kinds | ({str} if size > largest else {"long"} if size > _LARGEST_IN_A_DOUBLE else set())
+
+
+def _type(seen: set[Any]) -> ColumnType:
+    filled = seen - {_BLANK}
+    if filled <= {int, "long"}:
+        return "Int64" if _BLANK in seen else "int64"
+    return "boolean" if filled == {bool} else "float64" if filled <= {int, float} else "object"

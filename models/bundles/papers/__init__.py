@@ -1,0 +1,1 @@
+"""Line bundle models as papers print them: reading their matrices, and typesetting ours."""

@@ -1,0 +1,1 @@
+"""D6 models as papers print them: reading their tables, and typesetting ours."""
