@@ -19,6 +19,7 @@ from branewalk.models.d6.display import paper_table
 from branewalk.models.d6.embedding import standard_model_within
 from branewalk.models.d6.guides import PROOFS, at_least, equal, state_fact
 from branewalk.models.d6.model import read_rows
+from branewalk.models.d6.papers.hooks import add_paper_layouts
 from branewalk.models.rows import as_json
 
 TARGETS = ("standard-model", "gauge-group", "any")
@@ -62,6 +63,7 @@ def brane_numbers(
     landscape.observables(["stacks", "fillers", "gauge_group", "rank"], grid.observe)
     landscape.readers["stacks"] = grid.read_point
     landscape.display = grid.display
+    add_paper_layouts(landscape, orientifold)
     if target == "gauge-group":
         for size in (3, 2, 1):
             landscape.target(f"stack_of_{size}", at_least(count(*(equal(n, size) for n in N)), 1))

@@ -12,6 +12,7 @@ from branewalk.landscape.exact.check import Point
 from branewalk.models.d6.charges import Stack, dot
 from branewalk.models.d6.display import paper_table
 from branewalk.models.d6.model import Model, gauge_factors
+from branewalk.models.d6.papers.hooks import add_paper_layouts
 from branewalk.models.d6.spectrum import FAMILY, HIGGS, Representation, visible_spectrum
 from branewalk.models.d6.supersymmetry import null_rays
 from branewalk.models.rows import as_json, independent_rows
@@ -38,6 +39,7 @@ def add_observables(landscape: Landscape, model: Model) -> None:
 
     landscape.observables(names, row)
     landscape.headline = ["fillers", "moduli", "sin2_theta", "higgs", "massless_u1s", "gauge_group"]
+    add_paper_layouts(landscape, model.orientifold, model.sizes)
     landscape.readers["stacks"] = model.read_point
     landscape.display = lambda point: paper_table(
         model.orientifold, model.letters, model.rows(point.coordinates)
