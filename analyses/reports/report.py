@@ -4,7 +4,7 @@ import base64
 import io
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, BinaryIO
@@ -15,8 +15,10 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from branewalk.analyses.reports.distribution_plots import distributions
 from branewalk.analyses.statistics import curves, histograms
-from branewalk.analyses.statistics.unfound import Estimate
+from branewalk.analyses.statistics.estimates import Count
+from branewalk.analyses.statistics.unfound import Unfound
 from branewalk.analyses.tables.cells import PagedTable, cells_of
 from branewalk.analyses.tables.exports import select
 
@@ -36,15 +38,20 @@ class Section:
     runs: pd.DataFrame
     histories: list[curves.History]
     pitfalls: pd.DataFrame
-    estimate: Estimate
+    unfound: Unfound
     vacua: PagedTable
     observables: list[str]
+    estimates: Sequence[Count] = ()
 
     def comparison(self) -> list[dict[Any, Any]]:
         return curves.comparison(self.histories).to_dict("records")
 
     def plots(self) -> Iterator[tuple[str, str]]:
         return ((by, _plot(curves.spread(self.histories, by), by)) for by in curves.AXES if self.histories)
+
+    def estimated(self) -> Iterator[tuple[Count, str | None]]:
+        """Each estimate, with a picture if it has distributions."""
+        return ((count, _address(distributions(count)) if count.by else None) for count in self.estimates)
 
     def blockers(self) -> Iterator[tuple[Any, list[dict[Any, Any]]]]:
         for sample, rows in self.pitfalls.groupby("sample"):
@@ -90,7 +97,7 @@ def _number(value: Any) -> str:
 
 
 def _plot(spread: pd.DataFrame, by: str) -> str:
-    """The median as a line and the range over seeds as a band, in an image's address."""
+    """The median as a line and the range over seeds as a band."""
     figure = Figure(figsize=(5.4, 3.6), layout="constrained")
     axes, colours = figure.subplots(), colormaps["tab10"]
     for n, (_, rows) in enumerate(spread.groupby(["budget", "method"], sort=False)):
@@ -109,6 +116,11 @@ def _plot(spread: pd.DataFrame, by: str) -> str:
     axes.grid(alpha=0.2)
     for text in axes.legend(frameon=False, fontsize=8, loc="upper left").get_texts():
         text.set_parse_math(False)
+    return _address(figure)
+
+
+def _address(figure: Figure) -> str:
+    """The picture itself, written as an image's address."""
     image = io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # A long legend upsets the layout.
         figure.savefig(image, format="svg", metadata={"Date": None})

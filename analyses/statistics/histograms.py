@@ -1,5 +1,6 @@
 """How many vacua have each value of a column."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of
+from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, readable_text
+from branewalk.landscape.presentation import Presentation
 
 MOST_BARS = 16
 
@@ -18,45 +20,73 @@ def tally(table: PagedTable, names: Sequence[str], most_texts: float = math.inf)
     tallies: dict[str, Counter[Cell]] = {name: Counter() for name in names}
     for page in table.pages():
         for name, counts in list(tallies.items()):
-            counts.update(cells := cells_of(page, name))
+            counts.update(cells := comparable_cells(page, name, table.presentations))
             if len(counts) > most_texts and str in map(type, cells):
                 del tallies[name]
     return tallies
 
 
+def comparable_cells(page: pd.DataFrame, name: str, presentations: Sequence[Presentation]) -> list[Cell]:
+    """A column's cells. Where they are lists whose order means nothing, each is sorted."""
+    cells = cells_of(page, name)
+    if not any(name in presentation.unordered for presentation in presentations):
+        return cells
+    return [
+        json.dumps(sorted(json.loads(x)), separators=(",", ":")) if isinstance(x, str) else x for x in cells
+    ]
+
+
 def as_series(counts: Counter[Cell]) -> "pd.Series[int]":
+    values = _in_order(counts)
+    return pd.Series([counts[x] for x in values], pd.Index(values, dtype=object), dtype="int64", name="vacua")
+
+
+def bars(counts: Counter[Cell]) -> list[tuple[str, int]]:
+    """A few labelled counts that add up to all."""
+    labels, label_of = binned(counts, MOST_BARS, MOST_BARS)
+    totals = dict.fromkeys(labels, 0)
+    for value, count in counts.items():
+        totals[label_of[value]] += count
+    return [(label_text(label), count) for label, count in totals.items()]
+
+
+def label_text(label: Cell) -> str:
+    return "blank" if label is None else readable_text(label) or "empty"
+
+
+def binned(counts: Counter[Cell], most: int, bins: int) -> tuple[list[Cell], dict[Cell, Cell]]:
+    """The labels in order, and each value's label. Up to `most` values are their own labels.
+
+    Of more, the numbers go into equal bins, and rare texts into one.
+    """
+    values = _in_order(counts)
+    numbers: list[Any] = [x for x in values if not isinstance(x, str | None) and abs(x) < 1e300]
+    if len(values) <= most:
+        return values, {x: x for x in values}
+    common = values[: bins - 1]
+    labels, label_of = _bins(numbers, bins) if len(numbers) > bins // 2 else (common, {x: x for x in common})
+    rest: dict[Cell, Cell] = {x: "other" for x in values if x not in label_of}
+    return list(dict.fromkeys([*labels, *rest.values()])), label_of | rest
+
+
+def _in_order(counts: Counter[Cell]) -> list[Cell]:
     """Numbers in order, then texts from the commonest, then blanks."""
 
     def place(value: Any) -> tuple[Any, ...]:
         return (2,) if value is None else (1, -counts[value], value) if isinstance(value, str) else (0, value)
 
-    values = sorted(counts, key=place)
-    return pd.Series([counts[x] for x in values], pd.Index(values, dtype=object), dtype="int64", name="vacua")
+    return sorted(counts, key=place)
 
 
-def bars(counts: Counter[Cell]) -> list[tuple[str, int]]:
-    """A few labelled counts that add up to all: many numbers go into equal bins, and rare texts into one."""
-    ordered: list[tuple[Any, int]] = list(as_series(counts).items())
-    numbers = [(x, n) for x, n in ordered if not isinstance(x, str | None) and abs(x) < 1e300]
-    named = [("blank" if x is None else str(x) or "empty", n) for x, n in ordered]
-    if len(ordered) <= MOST_BARS:
-        return named
-    shown = _bins(numbers) if len(numbers) > MOST_BARS // 2 else named[: MOST_BARS - 1]
-    rest = counts.total() - sum(n for _, n in shown)
-    return shown + [("other", rest)] * bool(rest)
-
-
-def _bins(numbers: list[tuple[Any, int]]) -> list[tuple[str, int]]:
-    low, span = Fraction(numbers[0][0]), Fraction(numbers[-1][0]) - Fraction(numbers[0][0])
-    whole = all(isinstance(x, int) for x, _ in numbers)
-    width = Fraction(math.ceil((span + 1) / MOST_BARS)) if whole else span / MOST_BARS
-    totals = [0] * min(span // width + 1, MOST_BARS)
-    for x, count in numbers:
-        totals[min((Fraction(x) - low) // width, len(totals) - 1)] += count
+def _bins(numbers: list[Any], bins: int) -> tuple[list[Cell], dict[Cell, Cell]]:
+    low, span = Fraction(numbers[0]), Fraction(numbers[-1]) - Fraction(numbers[0])
+    whole = all(isinstance(x, int) for x in numbers)
+    width = Fraction(math.ceil((span + 1) / bins)) if whole else span / bins
 
     def label(start: Fraction) -> str:
         if whole:
             return f"{start}" if width == 1 else f"{start} to {start + width - 1}"
         return f"{float(start):.4g} to {float(start + width):.4g}"
 
-    return [(label(low + n * width), count) for n, count in enumerate(totals)]
+    names: list[Cell] = [label(low + n * width) for n in range(min(span // width + 1, bins))]
+    return names, {x: names[min((Fraction(x) - low) // width, bins - 1)] for x in numbers}

@@ -13,7 +13,7 @@ import pandas as pd
 from branewalk.analyses.statistics import histograms
 from branewalk.analyses.statistics.curves import History, comparison, spread
 from branewalk.analyses.statistics.pitfalls import ranked
-from branewalk.analyses.statistics.unfound import Estimate, estimate_unfound
+from branewalk.analyses.statistics.unfound import Unfound, estimate_unfound
 from branewalk.analyses.tables.cells import PagedTable
 from branewalk.analyses.tables.destinations import check_writable, whole_file
 from branewalk.analyses.tables.exports import select, write_table
@@ -187,7 +187,7 @@ class Store:
         table = select(self.table(self._one(landscape).number), None, [column])
         return histograms.as_series(histograms.tally(table, table.columns[:1])[table.columns[0]])
 
-    def unfound(self, landscape: Choice = None) -> Estimate:
+    def unfound(self, landscape: Choice = None) -> Unfound:
         """How many vacua are still missing, judged by how many were found with only one or two seeds."""
         number = self._one(landscape).number
         runs = self._query("SELECT id, settings FROM runs WHERE landscape = ? AND attempts", number)
@@ -237,7 +237,7 @@ class Store:
                 runs=self.runs(number),
                 histories=self.histories(number),
                 pitfalls=self.pitfalls(number),
-                estimate=self.unfound(number),
+                unfound=self.unfound(number),
                 vacua=stored_table(self.path, [entry], undecided=False),
                 observables=entry.observables,
             )

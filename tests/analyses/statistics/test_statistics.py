@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 
 import numpy as np
@@ -42,20 +43,21 @@ def test_spread_and_comparison_by_hand():
     ]
 
 
-def test_the_interval_covers_a_known_total():
+def test_the_unfound_have_a_lower_bound_and_no_upper_one():
     random, covered = np.random.default_rng(0), 0
     for _ in range(200):
         times = random.binomial(5, 0.2, 500)
         estimate = estimate_unfound(Counter(times[times > 0].tolist()), 5)
-        covered += estimate.low <= 500 - estimate.found <= estimate.high
+        covered += estimate.low <= 500 - estimate.found < 2 * estimate.low
     assert covered >= 180
+    assert estimate.high == math.inf
+    assert str(estimate).startswith(f"At least {math.floor(estimate.low)}, ")
 
 
 def test_no_estimate_without_overlap():
     assert estimate_unfound(Counter({1: 40}), 1).unfound is None
     assert estimate_unfound(Counter(), 3).unfound is None
     assert estimate_unfound(Counter({1: 40}), 1, proven=True).high == 0
-    assert estimate_unfound(Counter({2: 40}), 2).high > 0
 
 
 @given(
