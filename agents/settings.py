@@ -1,23 +1,17 @@
 """What a user can set about a search, checked before it starts."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from branewalk.agents.base import AGENTS, ASKS, AgentKind
 from branewalk.landscape.errors import InputError, unknown, whole_number
 
-AGENTS = {
-    "sarsa": "learns the value of the moves it really takes (the default)",
-    "q-learning": "learns the value of the best move on offer",
-    "adp": "counts what each move brings in episodes, and plans on those counts",
-    "dqn": "deep Q-learning in episodes, by Stable-Baselines3 (needs the extra `deep`)",
-    "metropolis": "baseline: walks downhill at a fixed temperature, and learns nothing",
-    "random": "baseline: takes any legal move",
-}
-MOVES = ("auto", "walk", "stacking", "episodes")
+MOVES = ("auto", "walk", "stacking", "frontier", "episodes")
 EXPLORATIONS = ("boltzmann", "epsilon-greedy", "greedy", "optimistic")
 MAX_WORKERS = 1024
-FOR_EPISODES_ONLY = (
+_FOR_EPISODES_ONLY = (
     *("wall_reward", "pitfall_ends", "step_limit", "random_starts"),
     *("rate_decay", "epsilon_decay", "optimism", "tries"),
 )
@@ -25,9 +19,10 @@ FOR_EPISODES_ONLY = (
 
 @dataclass(frozen=True)
 class Settings:
-    """A setting left at None is derived from the landscape. docs/searching.md explains each."""
+    """A setting left at None takes the default of the move source that runs. docs/searching.md explains each."""
 
     agent: str = "sarsa"
+    """A built-in's name, or `file.py:Name`."""
     steps: int | None = None
     seconds: float | None = None
     seed: int = 0
@@ -50,12 +45,18 @@ class Settings:
     epsilon_decay: float | None = None
     optimism: float | None = None
     tries: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The keywords of an `Agent`'s own."""
 
     def __post_init__(self) -> None:
-        for what, choices in (("agent", AGENTS), ("moves", MOVES), ("exploration", EXPLORATIONS)):
+        if self.agent not in list(AGENTS) and ":" not in str(self.agent):
+            raise InputError(f"{unknown('agent', self.agent, AGENTS)} Or give your own as FILE.py:NAME.")
+        for what, choices in (("moves", MOVES), ("exploration", EXPLORATIONS)):
             value = getattr(self, what)
             if value not in list(choices) and (what, value) != ("exploration", None):
                 raise unknown(what, value, choices)
+        for name in () if self.is_asking else self.options:
+            raise unknown("setting", name, self.names())
         for what, least, most in (
             ("steps", 1, 2**60),
             ("seed", 0, None),
@@ -77,15 +78,43 @@ class Settings:
         for what in ("pitfall_ends", "random_starts"):
             if not isinstance(getattr(self, what), bool | None):
                 raise InputError(f"{what} must be true or false, not {getattr(self, what)!r}")
-        if self.steps is not None and self.seconds is not None:
-            raise InputError("give a budget in steps or in seconds, not both")
 
     @classmethod
-    def from_options(cls, **options: Any) -> "Settings":
-        for name in options:
-            if name not in cls.__dataclass_fields__:
-                raise unknown("setting", name, cls.__dataclass_fields__)
-        return cls(**options)
+    def names(cls) -> list[str]:
+        return [name for name in cls.__dataclass_fields__ if name != "options"]
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any] | None = None, **given: Any) -> "Settings":
+        """Keywords that are no fields belong to the agent."""
+        own = {name: given.pop(name) for name in list(given) if name not in cls.names()}
+        return cls(**given, options={**(options or {}), **own})
+
+    @property
+    def kind(self) -> AgentKind:
+        return AGENTS.get(self.agent, ASKS)
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether the agent is an `Agent`, which asks for points."""
+        return self.kind is ASKS or self.kind.source is not None
+
+    def resolved(self, has_episodes: bool) -> "Settings":
+        """With `moves` and `workers` as this agent means them, on a landscape that may state episodes."""
+        kind, moves = self.kind, self.moves
+        if moves == "auto" and has_episodes and "episodes" in kind.moves:
+            moves = "episodes"
+        elif moves == "auto":
+            moves = kind.moves[0]
+        if moves not in kind.moves:
+            usable = " or ".join(kind.moves)
+            raise InputError(f"the agent {self.agent} cannot move by {moves}; set moves to {usable}")
+        for name in kind.refuses:
+            if getattr(self, name) is not None:
+                raise InputError(f"the agent {self.agent} has no {name}")
+        for name in () if moves == "episodes" or self.is_asking else _FOR_EPISODES_ONLY:
+            if getattr(self, name) is not None:
+                raise InputError(f"{name} is a setting of episodes, so set moves to episodes or leave it out")
+        return replace(self, moves=moves, workers=self.workers or (1 if kind.one_worker else None))
 
     def _check_real(self, what: str, wanted: str, holds: Any) -> None:
         value = getattr(self, what)

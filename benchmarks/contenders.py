@@ -2,6 +2,7 @@
 
 import time
 
+import numpy as np
 from ortools.sat.python import cp_model
 
 import branewalk
@@ -22,12 +23,14 @@ def run_agent(landscape, wanted, seconds, seed, **settings):
 class _Collector(cp_model.CpSolverSolutionCallback):
     def __init__(self, landscape, variables, wanted, began):
         super().__init__()
+        self.seconds = []
         self.verifier, self.variables, self.wanted, self.began = Verifier(landscape), variables, wanted, began
 
     def on_solution_callback(self):
         point = [self.value(variable) for variable in self.variables]
         now = time.perf_counter()
-        self.verifier.submit(point, 0, 0, now - self.began)
+        self.verifier.verify(np.array([point]), *np.zeros((2, 1), dtype=int))
+        self.seconds += [now - self.began] * (len(self.verifier.finds) - len(self.seconds))
         # The peer is not charged for our exact check and symmetry reduction.
         self.began += time.perf_counter() - now
         if len(self.verifier.finds) >= self.wanted:
@@ -44,4 +47,4 @@ def run_cpsat(landscape, wanted, seconds, seed, build):
     solver.parameters.max_time_in_seconds = seconds
     collector = _Collector(landscape, variables, wanted, began)
     solver.solve(model, collector)
-    return [(find.seconds, 0) for find in collector.verifier.finds]
+    return [(seconds, 0) for seconds in collector.seconds]

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 import sympy
 
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown, whole_number
+from branewalk.landscape.exact.check import ExactCheck
+from branewalk.landscape.exact.explanation import Explanation, explain
+from branewalk.landscape.exact.points import Point
 from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.formulas.vocabulary import checked_condition, checked_number
 from branewalk.landscape.moves import Assign, Move, flatten
@@ -17,16 +20,13 @@ from branewalk.landscape.objective import Objective
 from branewalk.landscape.presentation import Presentation
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_changes
 
-if TYPE_CHECKING:
-    from branewalk.landscape.exact.check import ExactCheck, Point
-    from branewalk.landscape.exact.explanation import Explanation
-
 MAX_COORDINATES = 20_000
 MAX_MAGNITUDE = 2**60
 RESERVED_COLUMNS = ("run", "step")
 
 Role: TypeAlias = Literal["boundary", "consistency", "target"]
-Judge: TypeAlias = Callable[["Point"], bool | None]
+Judge: TypeAlias = Callable[[Any], Any]
+"""From a `Point` to True, False or None; or, if batched, from `Points` to an array of them."""
 Derived = TypeVar("Derived")
 
 
@@ -39,6 +39,7 @@ class Condition:
     formula: Expression | None
     function: Judge | None
     guide: Expression | None
+    batched: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Observables:
 
     names: tuple[str, ...]
     formula: Expression | None
-    function: Callable[["Point"], Sequence[Any]] | None
+    function: Callable[[Any], Sequence[Any]] | None
+    batched: bool = False
 
 
 class Landscape:
@@ -144,16 +146,31 @@ class Landscape:
             raise InputError(f"boundary {name!r} must be a formula; state a function as consistency")
         self._add_condition(name, "boundary", condition, None)
 
-    def consistency(self, name: str, condition: Expression | Judge, guide: Expression | None = None) -> None:
+    def consistency(
+        self,
+        name: str,
+        condition: Expression | Judge,
+        guide: Expression | None = None,
+        *,
+        batched: bool = False,
+    ) -> None:
         """Add a condition whose failure is a pitfall.
 
-        The search follows `guide` in the condition's place, so every exit must meet it.
+        The search follows `guide` in the condition's place, so every exit must meet it. A `batched` function
+        is given many points at once, as numpy arrays, and returns an array.
         """
-        self._add_condition(name, "consistency", condition, guide)
+        self._add_condition(name, "consistency", condition, guide, batched)
 
-    def target(self, name: str, condition: Expression | Judge, guide: Expression | None = None) -> None:
+    def target(
+        self,
+        name: str,
+        condition: Expression | Judge,
+        guide: Expression | None = None,
+        *,
+        batched: bool = False,
+    ) -> None:
         """Add a condition that a consistent point must meet to be an exit. See `consistency` for `guide`."""
-        self._add_condition(name, "target", condition, guide)
+        self._add_condition(name, "target", condition, guide, batched)
 
     def implied(self, name: str, condition: Expression) -> None:
         """State a fact that holds at every exit. It changes no verdict; searches use it to prune."""
@@ -173,23 +190,27 @@ class Landscape:
         self.vouched[name] = reason
         self._derived.clear()
 
-    def observable(self, name: str, value: Expression | Callable[["Point"], Any]) -> None:
+    def observable(
+        self, name: str, value: Expression | Callable[[Any], Any], *, batched: bool = False
+    ) -> None:
         """Add a column to the table: a formula, or a function of the point."""
         if _is_function(value):
-            self.observables([name], lambda point: (value(point),))
+            self.observables([name], lambda point: (value(point),), batched=batched)
         else:
             formula = checked_number(value, self._known, f"observable {name!r}")
             self._add_columns(Observables((name,), formula, None))
 
-    def observables(self, names: Sequence[str], function: Callable[["Point"], Sequence[Any]]) -> None:
+    def observables(
+        self, names: Sequence[str], function: Callable[[Any], Sequence[Any]], *, batched: bool = False
+    ) -> None:
         """Add several columns that one function computes together, in the order of `names`."""
-        self._add_columns(Observables(tuple(names), None, function))
+        self._add_columns(Observables(tuple(names), None, function, batched))
 
-    def minimize(self, name: str, value: Expression | Callable[["Point"], Any]) -> None:
+    def minimize(self, name: str, value: Expression | Callable[[Point], Any]) -> None:
         """Ask for the exits with the least value of a formula or a function, which becomes a column."""
         self._set_objective(name, 1, value)
 
-    def maximize(self, name: str, value: Expression | Callable[["Point"], Any]) -> None:
+    def maximize(self, name: str, value: Expression | Callable[[Point], Any]) -> None:
         """As `minimize`, for the greatest value."""
         self._set_objective(name, -1, value)
 
@@ -212,6 +233,10 @@ class Landscape:
         by_position = dict(zip(self.positions(list(images), place), formulas, strict=True))
         self._symmetries[name] = read_changes(name, by_position, self.position)
         self._derived.clear()
+
+    def forget_symmetries(self) -> None:
+        """From now on every point is a class of its own."""
+        self.families, self._symmetries, self._derived = [], {}, {}
 
     def move(self, *moves: Move) -> None:
         """Add moves. A landscape with none gets moves derived from its conditions."""
@@ -265,15 +290,11 @@ class Landscape:
         return math.prod(high - low + 1 for low, high in self.ranges)
 
     @property
-    def exact(self) -> "ExactCheck":
-        from branewalk.landscape.exact.check import ExactCheck
-
+    def exact(self) -> ExactCheck:
         return self.derived(ExactCheck)
 
-    def explain(self, point: Mapping[Any, Any] | Sequence[int]) -> "Explanation":
+    def explain(self, point: Mapping[Any, Any] | Sequence[int]) -> Explanation:
         """Say what a point is, with each condition's value."""
-        from branewalk.landscape.exact.explanation import explain
-
         return explain(self, self.point(point))
 
     def point(self, given: Mapping[Any, Any] | Sequence[int]) -> tuple[int, ...]:
@@ -326,12 +347,14 @@ class Landscape:
             raise InputError(f"two conditions are named {name!r}")
         self._derived.clear()
 
-    def _add_condition(self, name: str, role: Role, condition: Any, guide: Expression | None) -> None:
+    def _add_condition(
+        self, name: str, role: Role, condition: Any, guide: Expression | None, batched: bool = False
+    ) -> None:
         self._claim_condition_name(name)
         if guide is not None:
             checked_condition(guide, self._known, f"the guide of {name!r}")
         if _is_function(condition):
-            self.conditions.append(Condition(name, role, None, condition, guide))
+            self.conditions.append(Condition(name, role, None, condition, guide, batched))
         else:
             formula = checked_condition(condition, self._known, f"{role} {name!r}")
             self.conditions.append(Condition(name, role, formula, None, guide))

@@ -1,6 +1,6 @@
 """Deep Q-learning (Mnih et al., 2015) by Stable-Baselines3, on a landscape's Gymnasium environment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
@@ -9,16 +9,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.episodes.runners import EpisodeRunner, given_or, refuse_settings
+from branewalk.agents.episodes.runners import EpisodeRunner, given_or
 from branewalk.agents.episodes.setup import EpisodicTask
 from branewalk.agents.episodes.source import CURVE_COLUMNS, CURVE_ROWS, add_to_curve
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.candidates import Candidates, record
-from branewalk.agents.td import learner as codes
 from branewalk.landscape.arrays import GridPoint, Integers
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.jit.cache import compiled
-from branewalk.landscape.jit.decorators import inlined
+from branewalk.landscape.jit.waiting import compiling
 from branewalk.landscape.mdp.environment import LandscapeEnvironment
 from branewalk.landscape.mdp.process import DecisionProcess
 
@@ -29,23 +26,21 @@ _MOST_ONE_HOT = 512
 _CELLS_KEPT = 2**23
 
 
-class DeepRunner(EpisodeRunner):
+class DqnRunner(EpisodeRunner):
     """ε falls from 1 to `epsilon` over the first steps. Rewards reach the network divided by the largest."""
 
-    def __init__(
-        self, task: EpisodicTask, settings: Settings, buffers: Sequence[Candidates | None], episodes: int = 0
-    ) -> None:
-        refuse_settings(settings, "rate_decay", "epsilon_decay", "temperature", "optimism", "tries")
+    learns = True
+
+    def __init__(self, task: EpisodicTask, settings: Settings, episodes: int = 0) -> None:
+        super().__init__()
         if settings.exploration not in (None, "epsilon-greedy"):
             raise InputError(f"the agent dqn explores by epsilon-greedy, not {settings.exploration}")
-        if len(buffers) > 1:
+        if (settings.workers or 1) > 1:
             raise InputError("the agent dqn runs on one worker")
         if not isinstance(task.world, DecisionProcess):
             raise InputError(f"the agent dqn needs a landscape; give {task.name} to Stable-Baselines3 itself")
-        self.task, self.work, self.learns, self.sources = task, 0, True, []
-        self.learners = [codes.new_learner(np.random.SeedSequence(0), 1, 1, 1)]
-        self._played = _Played(task, task.world, buffers[0], self.learners[0], episodes)
-        self._model = library().DQN(
+        self.task, self._played = task, _Played(task, task.world, episodes)
+        self._model = _library().DQN(
             "MlpPolicy",
             self._played,
             learning_rate=given_or(settings.learning_rate, 1e-3),
@@ -72,19 +67,24 @@ class DeepRunner(EpisodeRunner):
         return self._played.curve
 
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
-        run_state = self.learners[0].run_state[0]
-        before = int(run_state["steps"])
-        if run_state["status"] == codes.BUFFER_FULL:
-            run_state["status"] = codes.RUNNING
+        before = self._played.steps
         with _one_thread():
             self._model.learn(
                 min(steps, work // _WORK_A_STEP + 1),
-                callback=lambda *_: run_state["status"] == codes.RUNNING,
+                callback=lambda *_: not self.is_done(worker),
                 log_interval=None,
                 reset_num_timesteps=False,
             )
-        spent = int(run_state["steps"]) - before
+        spent = self._played.steps - before
         return spent, spent * _WORK_A_STEP
+
+    def take_candidates(self, worker: int) -> tuple[Integers, Integers]:
+        met, self._played.exits = self._played.exits, {}
+        points = np.array(list(met), dtype=np.int64).reshape(-1, len(self.task.coordinates))
+        return points, self._played.steps - np.array(list(met.values()), dtype=np.int64)
+
+    def is_done(self, worker: int) -> bool:
+        return self._played.is_over
 
     def learned(self) -> tuple[Integers, NDArray[np.float32]]:
         points = np.array(list(self._played.left), dtype=np.int64).reshape(-1, len(self.task.coordinates))
@@ -99,17 +99,12 @@ class DeepRunner(EpisodeRunner):
 class _Played(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Scales what the network sees, and keeps the exits, the points left and the learning curve."""
 
-    def __init__(
-        self,
-        task: EpisodicTask,
-        process: DecisionProcess,
-        candidates: Candidates | None,
-        learner: codes.Learner,
-        episodes: int,
-    ) -> None:
+    def __init__(self, task: EpisodicTask, process: DecisionProcess, episodes: int) -> None:
         self._inner = LandscapeEnvironment(process, task.start_drawer())
         super().__init__(self._inner)
-        self._candidates, self._learner, self._last_episode = candidates, learner, episodes
+        self.steps, self.is_over, self._last_episode = 0, False, episodes
+        self.exits: dict[GridPoint, int] = {}
+        """The step at which each was first met."""
         self._low, high = np.array(process.landscape.ranges, dtype=np.int64).T
         self._spans = high - self._low
         self._one_hot = sum(self._spans.tolist()) + len(high) <= _MOST_ONE_HOT
@@ -137,33 +132,21 @@ class _Played(gymnasium.Wrapper[Any, Any, Any, Any]):
         return self.encode(point[None])[0], info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        run_state = self._learner.run_state[0]
         if len(self.left) < self._room:
             self.left[self._inner.point] = None
         point, reward, terminated, truncated, info = self._inner.step(action)
-        run_state["steps"] += 1
+        self.steps += 1
         self._earned, self._age = self._earned + reward, self._age + 1
         self._hand_over(point, info["kind"])
         if terminated or truncated:
             add_to_curve.py_func(self.curve, self._episodes, self._earned, self._age, terminated)  # type: ignore[attr-defined]
             self._episodes += 1
-            if self._episodes == self._last_episode:
-                run_state["status"] = codes.EXHAUSTED
+            self.is_over |= self._episodes == self._last_episode
         return self.encode(point[None])[0], reward / self.scale, terminated, truncated, info
 
     def _hand_over(self, point: Integers, kind: str) -> None:
-        # A start comes right after a step, which may just have filled the candidates.
-        if (
-            self._candidates
-            and kind in ("exit", "undecided")
-            and self._candidates.waiting[0] < len(self._candidates.points)
-        ):
-            compiled(_record, self._candidates, self._learner, point)(self._candidates, self._learner, point)
-
-
-@inlined
-def _record(candidates: Candidates, learner: codes.Learner, point: Integers) -> None:
-    record(candidates, learner.run_state[0], point)
+        if kind in ("exit", "undecided"):
+            self.exits.setdefault(tuple(point.tolist()), self.steps)
 
 
 @contextmanager
@@ -178,9 +161,10 @@ def _one_thread() -> Iterator[None]:
         torch.set_num_threads(usual)
 
 
-def library() -> Any:
+def _library() -> Any:
     try:
-        return import_module("stable_baselines3")
+        with compiling():  # The slow import is no part of a search's time.
+            return import_module("stable_baselines3")
     except ImportError as error:
         raise InputError(
             "the agent dqn needs Stable-Baselines3. Run pip install '.[deep]' in branewalk's folder"

@@ -13,11 +13,12 @@ import numpy as np
 from branewalk.agents.episodes.adp import Counts
 from branewalk.agents.episodes.linear import DeltaRule, RecursiveLeastSquares
 from branewalk.agents.episodes.planning import policy_values
-from branewalk.agents.episodes.runners import LOG_ROWS, EpisodeRunner, given_or
+from branewalk.agents.episodes.runners import LOG_ROWS, TabularRunner, given_or
 from branewalk.agents.episodes.setup import EpisodicTask
 from branewalk.agents.episodes.source import LOG
 from branewalk.agents.settings import Settings
-from branewalk.agents.td.learner import EXHAUSTED, Learner, new_learner
+from branewalk.agents.shared.budget import UNLIMITED
+from branewalk.agents.td.learner import Learner, new_learner
 from branewalk.agents.td.rules import temporal_difference_target
 from branewalk.agents.td.values import move_towards
 from branewalk.landscape.arrays import Reals
@@ -25,10 +26,8 @@ from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.mdp.transitions import Transitions
 
-_UNLIMITED = 2**60
 
-
-class _Recorder(EpisodeRunner):
+class _Recorder(TabularRunner):
     _log_rows = LOG_ROWS
 
 
@@ -37,7 +36,7 @@ def temporal_difference(table: Transitions, settings: Settings, trials: int) -> 
     task = EpisodicTask(table, Settings())
     if settings.learning_rate is None and settings.rate_decay is None:
         settings = replace(settings, rate_decay=task.horizon)
-    runner = EpisodeRunner(task, settings, [None], trials)
+    runner = TabularRunner(task, settings, [None], trials)
     for _ in _rounds(runner):
         pass
     return np.where(runner.sources[0].states.departures > 0, runner.learners[0].weights.astype(float), np.nan)
@@ -94,12 +93,12 @@ def whole_trials(table: Transitions, settings: Settings, trials: int) -> Iterato
         yield log[:end]
 
 
-def _rounds(runner: EpisodeRunner) -> Iterator[None]:
+def _rounds(runner: TabularRunner) -> Iterator[None]:
     """Short at first, so that the estimates on which truncated trials lean are soon renewed."""
     steps = 64
-    while not runner.has_status(EXHAUSTED)[0]:
-        runner.sources[0].candidates.waiting[0] = 0
-        runner.run(0, steps, _UNLIMITED)
+    while not runner.is_done(0):
+        runner.run(0, steps, UNLIMITED)
+        runner.take_candidates(0)
         steps = min(steps + steps // 8, LOG_ROWS)
         yield
 

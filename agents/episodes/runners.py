@@ -1,5 +1,6 @@
 """Runners that learn from episodes. Workers learn apart, and the values handed back are the first one's."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,21 +11,23 @@ from branewalk.agents.episodes.adp import Counts, replan
 from branewalk.agents.episodes.setup import EpisodicTask
 from branewalk.agents.episodes.worlds import grid_rows
 from branewalk.agents.settings import Settings
+from branewalk.agents.shared.budget import SECOND
 from branewalk.agents.shared.candidates import Candidates
+from branewalk.agents.shared.learning_runner import POLICIES, LoopRunner
 from branewalk.agents.shared.move_table import no_start
-from branewalk.agents.shared.runner import POLICIES, Runner
+from branewalk.agents.shared.runner import Runner
 from branewalk.agents.td import learner as codes
-from branewalk.agents.td.loop import run
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.episodes import MAX_REWARD, real_number
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit.cache import compiled
 
 LOG_ROWS = 2**18
-_LEAST_EFFORT, _MOST_EFFORT, _MOST_EFFORT_ON_A_TABLE = 2 * 10**7, 8 * 10**9, 30 * 10**9
-_LEAST_PLANNING = 2 * 10**8
+# Training with no budget gives each pair of a state and an action some thousand visits, within these limits.
 _WORK_A_PAIR = 60_000
-_TRIES_WHERE_RANDOM = 100
+_LEAST_EFFORT, _MOST_EFFORT, _MOST_EFFORT_ON_A_TABLE = SECOND // 50, 8 * SECOND, 30 * SECOND
+_LEAST_PLANNING = SECOND // 5
+_TRIES_WHERE_RANDOM = 100  # an action's mean outcome is then known to about a tenth
 
 
 def given_or(value: Any, default: Any) -> Any:
@@ -32,27 +35,55 @@ def given_or(value: Any, default: Any) -> Any:
 
 
 class EpisodeRunner(Runner):
-    """SARSA, Q-learning or random moves on a table of values."""
+    """What every agent that plays episodes offers."""
 
     name = "episodes"
+    task: EpisodicTask
+
+    @property
+    @abstractmethod
+    def effort(self) -> int:
+        """The work that training takes when no budget is given."""
+
+    @property
+    @abstractmethod
+    def curve(self) -> NDArray[np.float64]:
+        """Sums over consecutive episodes, with the columns `source.CURVE_COLUMNS`."""
+
+    @abstractmethod
+    def learned(self) -> tuple[Integers, NDArray[np.float32]]:
+        """The points that the agent has moved on from, and the value of each action there."""
+
+    @abstractmethod
+    def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None: ...
+
+    @property
+    def weights(self) -> NDArray[Any]:
+        """A row for each visited state: its coordinates, then the value of each action."""
+        return np.hstack(self.learned(), dtype=np.float64)
+
+
+class TabularRunner(LoopRunner, EpisodeRunner):
+    """SARSA, Q-learning or random moves, on a table with a value for each state and action."""
+
     _log_rows, _exploration = 0, "epsilon-greedy"
 
     def __init__(
         self, task: EpisodicTask, settings: Settings, buffers: Sequence[Candidates | None], episodes: int = 0
     ) -> None:
-        self.task, self.work, self.learns = task, 0, settings.agent != "random"
+        self.task, self.learns = task, settings.kind.learns
         state = {"epsilon": settings.epsilon, "epsilon_decay": settings.epsilon_decay or 0}
-        self.sources = [task.new_source(x, self._log_rows, last_episode=episodes, **state) for x in buffers]
+        sources = [task.new_source(x, self._log_rows, last_episode=episodes, **state) for x in buffers]
         actions, run_state = len(task.actions), self._run_state(settings)
         seeds = np.random.SeedSequence([settings.seed, *self.name.encode()]).spawn(len(buffers))
-        self.learners = [
+        learners = [
             codes.new_learner(seed, task.size * actions, actions, 1, 1, **run_state) for seed in seeds
         ]
         if run_state["policy"] == codes.OPTIMISTIC and task.is_listed:
             # Hope must also reach the updates, or SARSA shuns a good move that once led to a bad try.
-            for learner in self.learners:
+            for learner in learners:
                 learner.weights[:] = run_state["optimism"]
-        self._run = compiled(run, self.sources[0], self.learners[0])
+        super().__init__(sources, learners)
 
     def _run_state(self, settings: Settings) -> dict[str, float]:
         task = self.task
@@ -74,7 +105,6 @@ class EpisodeRunner(Runner):
 
     @property
     def effort(self) -> int:
-        """The work that training takes when no budget is given."""
         pairs = self.task.size * len(self.task.actions) * (30 if self.task.is_random else 1)
         most = _MOST_EFFORT_ON_A_TABLE if self.task.is_listed else _MOST_EFFORT
         return min(_LEAST_EFFORT + _WORK_A_PAIR * pairs, most)
@@ -91,15 +121,9 @@ class EpisodeRunner(Runner):
         return spent
 
     def learned(self) -> tuple[Integers, NDArray[np.float32]]:
-        """The points that the agent has moved on from, and the value of each action there."""
         states = self.sources[0].states
         left = states.departures > 0
         return states.points[left], self.learners[0].weights.reshape(self.task.size, -1)[left]
-
-    @property
-    def weights(self) -> NDArray[Any]:
-        """A row for each visited state: its coordinates, then the value of each action."""
-        return np.hstack(self.learned(), dtype=np.float64)
 
     def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
         if self.name not in weights:
@@ -125,7 +149,7 @@ class EpisodeRunner(Runner):
         return rows
 
 
-class PlanningRunner(EpisodeRunner):
+class AdpRunner(TabularRunner):
     """Active adaptive dynamic programming: act on the planned values for a while, count, and plan again."""
 
     _log_rows, _exploration = LOG_ROWS, "optimistic"
@@ -133,7 +157,6 @@ class PlanningRunner(EpisodeRunner):
     def __init__(
         self, task: EpisodicTask, settings: Settings, buffers: Sequence[Candidates | None], episodes: int = 0
     ) -> None:
-        refuse_settings(settings, "learning_rate", "rate_decay")
         super().__init__(task, settings, buffers, episodes)
         self._counts = [Counts(task.size) for _ in buffers]
         self._due = [1] * len(buffers)
@@ -195,23 +218,3 @@ def split_values(task: EpisodicTask, saved: Any) -> tuple[Integers, NDArray[np.f
         )
     rows = np.asarray(saved)
     return rows[:, :size].astype(np.int64), rows[:, size:].astype(np.float32)
-
-
-def refuse_settings(settings: Settings, *names: str) -> None:
-    for name in names:
-        if getattr(settings, name) is not None:
-            raise InputError(f"the agent {settings.agent} has no {name}")
-
-
-def new_episode_runner(
-    task: EpisodicTask, settings: Settings, buffers: Sequence[Candidates | None], episodes: int = 0
-) -> EpisodeRunner:
-    if settings.agent == "metropolis":
-        raise InputError(
-            "metropolis walks and plays no episodes; the baseline for episodes is the agent random"
-        )
-    if settings.agent == "dqn":
-        from branewalk.agents.episodes.dqn import DeepRunner
-
-        return DeepRunner(task, settings, buffers, episodes)
-    return (PlanningRunner if settings.agent == "adp" else EpisodeRunner)(task, settings, buffers, episodes)

@@ -1,191 +1,191 @@
-"""A search from start to stop: rounds of compiled work on all workers, with the exact check between them."""
+"""The one driver: rounds of work on all workers, with the exact check after each, until the budget is spent."""
 
-import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.search.clock import SECONDS_BETWEEN_REPORTS, Clock
-from branewalk.agents.search.episode_scheduling import EpisodeScheduler, resolved
-from branewalk.agents.search.finds import Outcome, Progress, Stop
-from branewalk.agents.search.scheduling import SECOND, Scheduler
+from branewalk.agents.search.finds import Outcome, Progress
 from branewalk.agents.search.verifying import Verifier
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.candidates import new_candidates, remember
-from branewalk.agents.shared.runner import Runner
-from branewalk.agents.td.learner import EXHAUSTED
+from branewalk.agents.shared.budget import Budget, Stop
+from branewalk.agents.shared.candidates import Candidates, new_candidates, remember
+from branewalk.agents.shared.runner import NEW_EXIT, Runner
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.jit.waiting import result_of, this_thread
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
-_FIRST_ROUND, _LONGEST_ROUND = 1_000_000, 200_000_000
+# Rounds are short at first, so that the schedule reacts quickly. They grow with the work done, because the
+# workers wait for each other at each round's end, up to a length that keeps Ctrl-C prompt.
+_SHORTEST_ROUND, _ROUNDS_A_DOUBLING, _LONGEST_ROUND = 1_000_000, 16, 200_000_000
 _WORK_A_CHECK = 10_000
-_UNLIMITED = 2**60
+_SECONDS_BETWEEN_REPORTS = 0.25
 
 
-class _Stopped(Exception):
-    def __init__(self, reason: Stop) -> None:
-        self.reason = reason
+class Schedule(Protocol):
+    """Decides which runner gets the next round."""
+
+    @property
+    def runners(self) -> Sequence[Runner]:
+        """Those that have been set up so far."""
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether a point of every class of exits has been handed over."""
+
+    def next_runner(self) -> Runner: ...
+
+    def spent(self, runner: Runner, work: int) -> None: ...
+
+    def found(self, runner: Runner, exits: Integers) -> None:
+        """Hear of the round's new exits, one a row."""
+
+    def enough(self) -> Stop | None:
+        """Why a search with no budget should end now, if it should."""
 
 
-class _Batch(NamedTuple):
-    """One round's candidates, in the order of their steps."""
-
-    runner: Runner
-    points: Integers
-    runs: list[int]
-    steps: list[int]
+NewSchedule: TypeAlias = Callable[
+    [Landscape, Settings, Sequence[Candidates], Mapping[str, NDArray[np.float32]]], Schedule
+]
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_search(
-    landscape: Landscape,
-    settings: Settings,
-    weights: Mapping[str, NDArray[np.float32]] | None = None,
-    on_progress: Callable[[Progress], None] | None = None,
-) -> Outcome:
-    """Search. Ctrl-C, or a `KeyboardInterrupt` from `on_progress`, stops it and keeps its finds."""
-    return _Search(landscape, resolved(landscape, settings), on_progress).run(weights or {})
+class Driver:
+    """One search. Whatever ends it, `outcome` has the finds."""
 
-
-class _Search:
     def __init__(
-        self, landscape: Landscape, settings: Settings, on_progress: Callable[[Progress], None] | None
+        self, landscape: Landscape, settings: Settings, on_progress: Callable[[Progress], None] | None = None
     ) -> None:
-        self.seconds = Clock()
-        self.landscape, self.settings, self.on_progress = landscape, settings, on_progress
+        self.landscape, self.settings, self._on_progress = landscape, settings, on_progress
         self.workers = settings.workers or available_cores()
-        self.verifier = Verifier(landscape)
-        self.steps = 0
+        self.budget = Budget(settings.steps, settings.seconds)
+        self.verifier = Verifier(landscape, self.budget, self.workers, settings.max_vacua, self.report_if_due)
+        self.activity = "preparing"
+        self._schedule: Schedule | None = None
         self._overspent = False
         self._reported = (0, 0, 0.0)
 
-    def run(self, weights: Mapping[str, NDArray[np.float32]]) -> Outcome:
-        scheduler = None
-        stop: Stop
+    def run(
+        self,
+        new_schedule: NewSchedule,
+        weights: Mapping[str, NDArray[np.float32]],
+        unproven: Callable[["Driver"], list[str]] = lambda driver: [],
+    ) -> Outcome:
+        """Once every branch is searched, `unproven` is asked what the claim "complete" would still lack."""
+        stop: Stop = "error"
+        error, doubts, waits = None, None, this_thread()
+        outer_listener, waits.listener = waits.listener, self.report_if_due
+        pool = ThreadPoolExecutor(self.workers)
         try:
-            classes = self.landscape.derived(SymmetryGroup)
-            # The kernel may merge symmetric copies only if that is proven safe.
-            group_tables = classes.private_tables if self.verifier.proven else classes.trivial_tables
-            self.buffers = [new_candidates(group_tables()) for _ in range(self.workers)]
-            kind = EpisodeScheduler if self.settings.moves == "episodes" else Scheduler
-            scheduler = kind(self.landscape, self.settings, self.buffers, weights)
-            with ThreadPoolExecutor(self.workers) as pool:
-                stop = self._rounds(scheduler, pool)
-        except _Stopped as stopped:
-            stop = stopped.reason
-        except KeyboardInterrupt:
-            stop = "interrupted"
-        seconds = self.seconds()
+            with self.budget.enforced():
+                stop = self._rounds(new_schedule, weights, pool)
+                if stop == "exhausted":
+                    doubts = unproven(self)
+            stop = stop if doubts is not None else self.budget.stop or stop
+        except Exception as raised:
+            stop, error = "error", raised
+        finally:
+            waits.listener = outer_listener
+            pool.shutdown(wait=False)
+            self.verifier.close()
+            for runner in self._runners():
+                runner.close()
+        seconds = self.budget.seconds()
         with suppress(KeyboardInterrupt):
             self._report()
-        learned = (
-            {runner.name: runner.weights for runner in scheduler.runners if runner.learns}
-            if scheduler
-            else {}
-        )
+        learned: dict[str, Any] = {each.name: each.weights for each in self._runners() if each.learns}
+        found = self.verifier
         return Outcome(
-            self.verifier.finds, self.verifier.undecided, self.steps, seconds, stop, {**weights, **learned}
+            *(found.finds, found.undecided, self.budget.steps, seconds, stop, {**weights, **learned}),
+            messages=found.messages,
+            unproven=doubts or [],
+            error=error,
         )
 
-    def _rounds(self, scheduler: Scheduler | EpisodeScheduler, pool: ThreadPoolExecutor) -> Stop:
-        """With several workers, one round's candidates are checked while the next round runs."""
-        waiting: _Batch | None = None
-        while (stop := self._reason_to_stop(scheduler)) is None:
-            runner = scheduler.next_runner()
-            work = self._round_work(runner)
-            before = [int(each.run_state[0]["steps"]) for each in runner.learners]
-            if self.workers == 1:
-                spent = [runner.run(0, self._shares(runner)[0], work)]
-            else:
-                jobs = [
-                    pool.submit(runner.run, worker, steps, work)
-                    for worker, steps in enumerate(self._shares(runner))
-                ]
-                self._verify(waiting, scheduler)
-                spent = [job.result() for job in jobs]
-            waiting = self._collect(runner, before, [steps for steps, _ in spent])
-            scheduler.spent(runner, max(work for _, work in spent) + _WORK_A_CHECK * len(waiting.points))
-            if self.workers == 1:
-                self._verify(waiting, scheduler)
-                waiting = None
+    def report_if_due(self) -> None:
+        if (
+            self.budget.seconds() + this_thread().seconds_compiling()
+            > self._reported[2] + _SECONDS_BETWEEN_REPORTS
+        ):
             self._report()
-        self._verify(waiting, scheduler)
+
+    def _runners(self) -> Sequence[Runner]:
+        return self._schedule.runners if self._schedule else []
+
+    def _rounds(
+        self, new_schedule: NewSchedule, weights: Mapping[str, NDArray[np.float32]], pool: ThreadPoolExecutor
+    ) -> Stop:
+        self.verifier.prepare()
+        group = self.landscape.derived(SymmetryGroup)
+        # Compiled code may merge symmetric copies only if that is proven safe.
+        tables = group.private_tables if self.verifier.proven else group.trivial_tables
+        self._buffers = [new_candidates(tables()) for _ in range(self.workers)]
+        schedule = self._schedule = new_schedule(self.landscape, self.settings, self._buffers, weights)
+        while (stop := self._reason_to_stop(schedule)) is None:
+            runner = schedule.next_runner()
+            self.activity = "searching"
+            wanted = min(runner.work // _ROUNDS_A_DOUBLING, _LONGEST_ROUND)
+            work = _SHORTEST_ROUND + self.budget.work_for_a_round(wanted)
+            first, *others = self._shares(runner)
+            jobs = [pool.submit(runner.run, worker, steps, work) for worker, steps in enumerate(others, 1)]
+            spent = [runner.run(0, first, work), *map(result_of, jobs)]
+            checked, exits = self._verify(runner, [steps for steps, _ in spent])
+            schedule.spent(runner, max(work for _, work in spent) + _WORK_A_CHECK * checked)
+            schedule.found(runner, exits)
+            self._report()
         return stop
 
-    def _round_work(self, runner: Runner) -> int:
-        """Short at first, to react quickly. Long later, since workers wait for each other at its end."""
-        seconds_left = self.settings.seconds - self.seconds() if self.settings.seconds else math.inf
-        return _FIRST_ROUND + int(min(runner.work // 16, _LONGEST_ROUND, max(seconds_left, 0) * SECOND / 3))
+    def _reason_to_stop(self, schedule: Schedule) -> Stop | None:
+        if schedule.exhausted and not self._overspent:
+            return "exhausted"
+        return self.budget.spent() if self.budget.is_given else schedule.enough()
 
     def _shares(self, runner: Runner) -> list[int]:
         """The steps left, shared among the workers that still have something to do."""
-        left = (self.settings.steps or _UNLIMITED) - self.steps
-        busy = [worker for worker, done in enumerate(runner.has_status(EXHAUSTED)) if not done]
+        busy = [worker for worker in range(self.workers) if not runner.is_done(worker)]
         return [
-            (left + busy.index(worker)) // len(busy) if worker in busy else 0
+            (self.budget.steps_left + busy.index(worker)) // len(busy) if worker in busy else 0
             for worker in range(self.workers)
         ]
 
-    def _reason_to_stop(self, scheduler: Scheduler | EpisodeScheduler) -> Stop | None:
-        if scheduler.exhausted and not self._overspent:
-            return "exhausted"
-        if self.settings.steps is not None:
-            return "steps" if self.steps >= self.settings.steps else None
-        if self.settings.seconds is not None:
-            return "seconds" if self.seconds() >= self.settings.seconds else None
-        return scheduler.enough()
-
-    def _collect(self, runner: Runner, before: list[int], spent: list[int]) -> _Batch:
-        """Number a round's steps as if the workers had taken turns, and tell each of the others' classes."""
-        points, runs, steps = [], [], []
-        for worker, candidates in enumerate(self.buffers):
-            count, candidates.waiting[0] = candidates.waiting[0], 0
-            points.append(candidates.points[:count])
-            runs.append(np.full(count, worker))
-            steps.append(
-                self.steps + np.minimum.outer(candidates.steps[:count] - before[worker], spent).sum(axis=1)
-            )
-        budget = self.settings.steps or _UNLIMITED
+    def _verify(self, runner: Runner, spent: list[int]) -> tuple[int, Integers]:
+        """Check the round's candidates. Return their number, and the new exits among them."""
+        budget = self.budget
+        points, ago = zip(*map(runner.take_candidates, range(self.workers)), strict=True)
+        runs = np.repeat(np.arange(self.workers), list(map(len, points)))
+        # The steps are numbered as if the workers had taken turns.
+        own_steps = np.array(spent)[runs] - np.concatenate(ago)
+        steps = budget.steps + np.minimum.outer(own_steps, spent).sum(axis=1)
         # A scan of a catalogue is not cut short, so what it finds beyond the budget is left out here.
-        self._overspent = self.steps + sum(spent) > budget
-        self.steps = min(self.steps + sum(spent), budget)
-        all_steps = np.concatenate(steps)
-        order = np.argsort(all_steps, kind="stable")[: np.count_nonzero(all_steps <= budget)]
-        rows = np.concatenate(points)[order]
-        for candidates in self.buffers if self.workers > 1 and len(rows) else ():
-            compiled(remember, candidates.seen, rows)(candidates.seen, rows)
-        return _Batch(runner, rows, np.concatenate(runs)[order].tolist(), all_steps[order].tolist())
-
-    def _verify(self, batch: _Batch | None, scheduler: Scheduler | EpisodeScheduler) -> None:
-        if batch is None:
-            return
-        verifier, limit = self.verifier, self.settings.seconds
-        before = len(verifier.finds)
-        for row, run, step in zip(batch.points, batch.runs, batch.steps, strict=True):
-            now = self.seconds()
-            if len(verifier.finds) + len(verifier.undecided) >= self.settings.max_vacua:
-                raise _Stopped("max_vacua")
-            if limit is not None and now > limit + min(limit / 20, 0.5):
-                raise _Stopped("seconds")
-            verifier.submit_row(row, run, step, now)
-            if now > self._reported[2] + SECONDS_BETWEEN_REPORTS:
-                self._report()
-        scheduler.found(batch.runner, len(verifier.finds) - before)
+        self._overspent = sum(spent) > budget.steps_left
+        budget.steps += min(sum(spent), budget.steps_left)
+        order = np.argsort(steps, kind="stable")[: np.count_nonzero(steps <= budget.most_steps)]
+        rows, verdicts = np.concatenate(points)[order], np.zeros(len(steps), dtype=np.int8)
+        if len(rows):
+            for buffer in self._buffers if runner.gives_representatives and self.workers > 1 else ():
+                compiled(remember, buffer.seen, rows)(buffer.seen, rows)
+            verdicts[order] = self.verifier.verify(
+                rows, runs[order], steps[order], runner.gives_representatives
+            )
+        for worker in range(self.workers):
+            runner.judged(worker, verdicts[runs == worker])
+        return len(rows), rows[verdicts[order] == NEW_EXIT]
 
     def _report(self) -> None:
-        finds, undecided, now = self.verifier.finds, self.verifier.undecided, self.seconds()
-        (old_finds, old_undecided, _), self._reported = self._reported, (len(finds), len(undecided), now)
-        if self.on_progress:
-            self.on_progress(
-                Progress(self.steps, now, len(finds), finds[old_finds:], undecided[old_undecided:])
-            )
+        with self.budget.uninterrupted:
+            finds, undecided, now = self.verifier.finds, self.verifier.undecided, self.budget.seconds()
+            waits, (old_finds, old_undecided, _) = this_thread(), self._reported
+            self._reported = len(finds), len(undecided), now + waits.seconds_compiling()
+            if self._on_progress:
+                news = finds[old_finds:], undecided[old_undecided:]
+                activity = "compiling" if waits.is_compiling else self.activity
+                self._on_progress(Progress(self.budget.steps, now, len(finds), *news, activity))

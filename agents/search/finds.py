@@ -2,13 +2,13 @@
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Stop: TypeAlias = Literal["exhausted", "steps", "seconds", "stalled", "effort", "max_vacua", "interrupted"]
+from branewalk.agents.shared.budget import Stop
 
 
 class CompactPoint(array):  # type: ignore[type-arg]
@@ -39,6 +39,8 @@ class Progress:
     found: int
     finds: list[Find]
     undecided: list[Find]
+    activity: str = "searching"
+    """Or `preparing`, `compiling` or `proving the list complete`."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,13 @@ class Outcome:
     seconds: float
     stop: Stop
     weights: dict[str, NDArray[np.float32]]
+    messages: list[str] = field(default_factory=list)
+    """What went wrong without ending the search: the observables that failed."""
+    unproven: list[str] = field(default_factory=list)
+    """What forbids the word "complete" although every branch was searched."""
+    error: Exception | None = None
 
     @property
     def complete(self) -> bool:
         """Whether `finds` is proven to hold every exit within the ranges."""
-        return self.stop == "exhausted" and not self.undecided
+        return self.stop == "exhausted" and not self.undecided and not self.unproven

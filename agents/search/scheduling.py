@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.search.finds import Stop
 from branewalk.agents.settings import Settings
+from branewalk.agents.shared.budget import Stop
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.move_table import no_start
 from branewalk.agents.shared.runner import Runner
@@ -17,6 +17,7 @@ from branewalk.agents.stacking.runner import StackingRunner
 from branewalk.agents.stacking.setup import placing_of
 from branewalk.agents.td.learner import EXHAUSTED, NO_START
 from branewalk.agents.walk.runner import WalkRunner
+from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
@@ -94,7 +95,8 @@ class Scheduler:
                 self._stacking_share(self.stacking, self._walk) - (runner is self.stacking)
             )
 
-    def found(self, runner: Runner, count: int) -> None:
+    def found(self, runner: Runner, exits: Integers) -> None:
+        count = len(exits)
         self._recent[runner.name][0] += count
         self._finds[runner.name] += count
         if count:

@@ -1,82 +1,153 @@
 """From candidates to vacua: each class once, and only after the exact check."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
+from branewalk.agents.search.check_pool import CheckPool
 from branewalk.agents.search.finds import CompactPoint, Find
+from branewalk.agents.shared.budget import UNLIMITED, Budget, Stopped
+from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT, REJECTED, UNDECIDED
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.exact.stated_facts import check_shortcuts, check_shortcuts_on_sample
+from branewalk.landscape.exact import batches
+from branewalk.landscape.exact.stated_facts import check_facts, check_facts_on_sample, unvouched_functions
 from branewalk.landscape.symmetry.group import SymmetryGroup
-from branewalk.landscape.symmetry.invariance import check_image, symmetries_proven
+from branewalk.landscape.symmetry.invariance import check_image, check_orbit, symmetries_proven
 
-_MOST_REJECTIONS_KEPT = 2_000_000
-_FIRST_TESTED, _THEN_ONE_IN = 4, 256
+MOST_POINTS_KEPT = 2_000_000
+"""Of points that are in no table, which at this number take a few hundred megabytes."""
+_LONGEST_NAME = 32  # bytes; a longer point is known by a digest of this length
 
 
 class Verifier:
-    def __init__(self, landscape: Landscape) -> None:
-        self.landscape = landscape
+    """`on_chunk` is called now and then while it works. More than `most` rows end the search."""
+
+    def __init__(
+        self,
+        landscape: Landscape,
+        budget: Budget | None = None,
+        workers: int = 1,
+        most: int = UNLIMITED,
+        on_chunk: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.landscape, self._budget, self._most, self._on_chunk = (
+            landscape,
+            budget or Budget(),
+            most,
+            on_chunk,
+        )
         self.finds: list[Find] = []
         self.undecided: list[Find] = []
         self.proven = landscape.derived(symmetries_proven)
-        self._exact = landscape.exact
-        self._generators = landscape.generators
-        self._has_functions = any(condition.function for condition in landscape.conditions)
-        self._known: set[bytes] = set()
+        self.asked: list[Integers] | None = None
+        """The classes that a function was asked about, while its symmetry needs a proof and they are few."""
+        if self.proven and landscape.generators and unvouched_functions(landscape):
+            self.asked = []
+        self._pool = CheckPool(landscape, workers)
+        self._verdicts: dict[bytes, int] = {}
         self._rejected: set[bytes] = set()
-        self._judged = {True: 0, False: 0, None: 0}
+        self._blanks: dict[str, str] = {}
+        self._judged, self._asked = 0, 0
         largest = max(max(-low, high) for low, high in landscape.ranges)
         self._compact = np.min_scalar_type(-largest - 1)
-        landscape.derived(check_shortcuts_on_sample)
 
-    def submit(self, point: Sequence[int], run: int, step: int, seconds: float) -> bool:
-        """Judge any point; say whether it is an exit of a class that is new."""
-        row = np.array(point, dtype=np.int64)
-        return self.submit_row(self._canonical(row) if self.proven else row, run, step, seconds)
+    @property
+    def messages(self) -> list[str]:
+        return [f"{message}. Its cells are blank wherever it fails." for message in self._blanks.values()]
 
-    def submit_row(self, row: Integers, run: int, step: int, seconds: float) -> bool:
-        """As `submit`, for a row that is already canonical if the symmetries are `proven`."""
-        name = row.astype(self._compact).tobytes()
-        if name in self._known or name in self._rejected:
-            return False
-        values = self._exact.values(row.tolist())
-        verdict = self._exact.is_exit(values)
-        self._test_claims(row, verdict)
-        if verdict is False:
-            if len(self._rejected) >= _MOST_REJECTIONS_KEPT:
-                self._rejected.clear()
-            self._rejected.add(name)
-            return False
-        if not self.proven and not np.array_equal(least := self._canonical(row), row):
-            self._refuse_unless_same(row, least)
-            return self.submit_row(least, run, step, seconds)
-        find = Find(CompactPoint(self._compact.char, name), self._exact.observe(values), run, step, seconds)
-        (self.finds if verdict else self.undecided).append(find)
-        self._known.add(name)
-        return bool(verdict)
+    def prepare(self) -> None:
+        """Catch plainly false guides and implied facts before any work is spent."""
+        self.landscape.derived(check_facts_on_sample)
 
-    def _canonical(self, row: Integers) -> Integers:
-        return np.asarray(self.landscape.derived(SymmetryGroup).canonical(row)[0])
+    def close(self) -> None:
+        self._pool.close()
 
-    def _test_claims(self, row: Integers, verdict: bool | None) -> None:
-        """An unproven symmetry is tried on every exit; a function's symmetry and the shortcuts on a sample."""
-        count = self._judged[verdict] = self._judged[verdict] + 1
-        sampled = count <= _FIRST_TESTED or count % _THEN_ONE_IN == 0
-        if (sampled and self._has_functions) or (verdict and not self.proven):
-            for symmetry in self._generators:
-                check_image(self.landscape, symmetry, row.tolist())
-        if verdict and count % _THEN_ONE_IN == 0:
-            check_shortcuts(self.landscape, row.tolist())
+    def verify(
+        self, points: Integers, runs: Integers, steps: Integers, are_representatives: bool = False
+    ) -> NDArray[np.int8]:
+        """The verdict on each row. The rows must lie within the ranges."""
+        if not self.proven:
+            points = self._representatives_of_exits(points)
+        elif not are_representatives:
+            points = self._representatives(points)
+        names = self._names(points)
+        fresh: dict[bytes, int] = {}
+        for row, name in enumerate(names):
+            if name not in self._verdicts and name not in self._rejected:
+                fresh.setdefault(name, row)
+        rows, done = np.fromiter(fresh.values(), np.int64, len(fresh)), 0
+        for judgement in self._pool.judge(points[rows]):
+            chunk, done = rows[done : done + len(judgement.verdicts)], done + len(judgement.verdicts)
+            self._keep(
+                judgement, points[chunk], [names[row] for row in chunk.tolist()], runs[chunk], steps[chunk]
+            )
+            if judgement.error:
+                raise judgement.error
+            self._test_claims(points[chunk], judgement.verdicts)
+            self._on_chunk()
+            if done < len(rows) and self._budget.seconds_left < 0:
+                raise Stopped("seconds")
+        verdicts = np.array([self._verdicts.get(name, REJECTED) for name in names], dtype=np.int8)
+        verdicts[rows[verdicts[rows] == KNOWN_EXIT]] = NEW_EXIT
+        if len(self._rejected) > MOST_POINTS_KEPT:
+            self._rejected.clear()
+        return verdicts
 
-    def _refuse_unless_same(self, row: Integers, least: Integers) -> None:
-        if self._exact.is_exit(self._exact.values(least.tolist())) is False:
-            # Some generator on the way between them is false, and `check_image` names it.
-            reached, pending = {tuple(row.tolist())}, [tuple(row.tolist())]
-            for point in pending:
-                for symmetry in self._generators:
-                    check_image(self.landscape, symmetry, point)
-                    if (image := symmetry(point)) not in reached:
-                        reached.add(image)
-                        pending.append(image)
+    def _names(self, points: Integers) -> list[bytes]:
+        compact = np.ascontiguousarray(points, dtype=self._compact)
+        names: list[bytes] = compact.view(f"V{compact.shape[1] * compact.itemsize}").ravel().tolist()
+        if compact.shape[1] * compact.itemsize <= 3 * _LONGEST_NAME:
+            return names
+        return [hashlib.blake2s(name, digest_size=_LONGEST_NAME).digest() for name in names]
+
+    def _keep(
+        self,
+        judgement: batches.Judgement,
+        points: Integers,
+        names: list[bytes],
+        runs: Integers,
+        steps: Integers,
+    ) -> None:
+        kept, now, code = judgement.verdicts >= batches.UNDECIDED, self._budget.seconds(), self._compact.char
+        self._blanks = judgement.blanks | self._blanks
+        self._rejected.update(names[row] for row in np.flatnonzero(~kept).tolist())
+        room, compact = self._most - len(self.finds) - len(self.undecided), points.astype(self._compact)
+        details = zip(judgement.observables, runs[kept].tolist(), steps[kept].tolist(), strict=True)
+        are_exits = (judgement.verdicts == batches.EXIT).tolist()
+        for row, (observables, run, step) in zip(np.flatnonzero(kept).tolist()[:room], details, strict=False):
+            find = Find(CompactPoint(code, compact[row].tobytes()), observables, run, step, now)
+            (self.finds if are_exits[row] else self.undecided).append(find)
+            self._verdicts[names[row]] = KNOWN_EXIT if are_exits[row] else UNDECIDED
+        if len(judgement.observables) > room:
+            raise Stopped("max_vacua")
+
+    def _representatives(self, points: Integers) -> Integers:
+        return self.landscape.derived(SymmetryGroup).canonical(points)
+
+    def _representatives_of_exits(self, points: Integers) -> Integers:
+        """With symmetries that are not proven, every exit is compared with its images before it is merged."""
+        points, least = points.copy(), self._representatives(points)
+        judgement = batches.judge(self.landscape, points, observe=False)
+        if judgement.error:
+            raise judgement.error
+        for row in np.flatnonzero(judgement.verdicts >= batches.UNDECIDED):
+            check_orbit(self.landscape, points[row].tolist(), least[row].tolist())
+            points[row] = least[row]
+        return points
+
+    def _test_claims(self, points: Integers, verdicts: NDArray[np.int8]) -> None:
+        """Catch a false fact or symmetry early, on a sample that thins out: candidates 1, 2, 4, 8 and so on."""
+        if self.asked is not None:
+            self.asked.append(points[verdicts != batches.BREAKS_A_FORMULA].astype(self._compact))
+            self._asked += len(self.asked[-1])
+            self.asked = self.asked if self._asked <= MOST_POINTS_KEPT else None
+        before, self._judged = self._judged, self._judged + len(points)
+        for power in range(before.bit_length(), self._judged.bit_length()):
+            row = 2**power - before - 1
+            for symmetry in self.landscape.generators if unvouched_functions(self.landscape) else ():
+                check_image(self.landscape, symmetry, points[row].tolist())
+            if verdicts[row] == batches.EXIT:
+                check_facts(self.landscape, points[row].tolist())

@@ -1,94 +1,54 @@
-"""A runner: every worker's copy of one move source, with its learner, set up from the settings."""
+"""What the driver asks of a method of search."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.native.padding import padded
-from branewalk.agents.settings import Settings
-from branewalk.agents.td import learner as codes
-from branewalk.agents.td.features import WEIGHTS
-from branewalk.agents.td.loop import run
-from branewalk.landscape.errors import InputError
-from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.arrays import Integers
 
-LEARNERS = ("sarsa", "q-learning")
-POLICIES = {
-    "boltzmann": codes.BOLTZMANN,
-    "epsilon-greedy": codes.EPSILON_GREEDY,
-    "greedy": codes.GREEDY,
-    "optimistic": codes.OPTIMISTIC,
-}
+REJECTED, NEW_EXIT, KNOWN_EXIT, UNDECIDED = range(4)
+"""The exact check's verdicts on candidates. An exit is known if its class is in the table already."""
 
 
-class Runner:
-    """`state` and `run_state` hold the defaults of the source's and the learner's records."""
+class Runner(ABC):
+    """Runs one method on all workers. A round is `run`, then `take_candidates`, then `judged`.
+
+    Only `run` is called from several threads at once, each with its own worker.
+    """
 
     name: ClassVar[str]
-    state: ClassVar[dict[str, float]]
-    run_state: ClassVar[dict[str, float]]
+    learns = False
+    gives_representatives = False
+    """Whether the candidates come through `candidates.record`, which picks each class's representative."""
 
-    def __init__(
-        self, sources: Sequence[Any], settings: Settings, shape: tuple[int, int, int], **run_state: float
-    ) -> None:
-        self.sources = [padded(source) for source in sources]
-        self.learns = settings.agent in LEARNERS
-        policy = POLICIES[settings.exploration or "boltzmann"] if self.learns else codes.BOLTZMANN
-        rate = self.run_state["rate"] if settings.learning_rate is None else settings.learning_rate
-        run_state = (
-            self.run_state
-            | run_state
-            | {
-                "rule": codes.Q_LEARNING if settings.agent == "q-learning" else codes.SARSA,
-                "policy": codes.UNIFORM if settings.agent == "random" else policy,
-                "rate": rate * self.learns,
-                "slope_rate": self.run_state["slope_rate"] * rate / self.run_state["rate"],
-                "discount": self.run_state["discount"] if settings.discount is None else settings.discount,
-                "epsilon": settings.epsilon,
-                "optimism": 1e9,
-                "tries": 1,
-            }
-        )
-        options, features, trail = shape
-        seeds = np.random.SeedSequence([settings.seed, *self.name.encode()]).spawn(len(sources))
-        self.learners = [
-            codes.new_learner(seed, WEIGHTS, options, features, trail, **run_state) for seed in seeds
-        ]
-        self._run = compiled(run, sources[0], self.learners[0])
+    def __init__(self) -> None:
         self.work = 0
         """The work of the busiest worker, summed over rounds."""
 
-    def _state(self, settings: Settings) -> dict[str, float]:
-        stated = {name: getattr(settings, name) for name in ("exit_reward", "pitfall_reward", "step_reward")}
-        return self.state | {name: value for name, value in stated.items() if value is not None}
-
+    @abstractmethod
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
         """Let one worker spend up to these; return the steps and the work that it did spend."""
-        run_state = self.learners[worker].run_state[0]
-        before = int(run_state["steps"]), int(run_state["work"])
-        run_state["last_step"], run_state["last_work"] = before[0] + steps, before[1] + work
-        if run_state["status"] == codes.BUFFER_FULL:
-            run_state["status"] = codes.RUNNING
-        self._run(self.sources[worker], self.learners[worker])
-        return int(run_state["steps"]) - before[0], int(run_state["work"]) - before[1]
 
-    def between_rounds(self) -> None:
+    @abstractmethod
+    def take_candidates(self, worker: int) -> tuple[Integers, Integers]:
+        """The round's points that may be exits, one a row, and how many steps before its end each was met."""
+
+    def judged(self, worker: int, verdicts: NDArray[np.int8]) -> None:  # noqa: B027
+        """Hear the verdict on each of those rows, in their order."""
+
+    def between_rounds(self) -> None:  # noqa: B027
         """The only moment at which workers share anything."""
 
-    def has_status(self, status: int) -> list[bool]:
-        return [each.run_state[0]["status"] == status for each in self.learners]
+    def is_done(self, worker: int) -> bool:
+        """Whether this worker has nothing left to search."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        """End whatever still runs in the background."""
 
     @property
-    def weights(self) -> NDArray[np.float32]:
-        """The workers' mean weights, and the slope last."""
-        each = [np.append(learner.weights, learner.run_state["slope"]) for learner in self.learners]
-        return np.asarray(np.mean(each, axis=0), dtype=np.float32)
-
-    def start_from(self, weights: Mapping[str, NDArray[np.float32]]) -> None:
-        if self.name in weights:
-            if np.shape(weights[self.name]) != (WEIGHTS + 1,) or not np.isfinite(weights[self.name]).all():
-                raise InputError(f"the values for {self.name} must be {WEIGHTS + 1:,} finite numbers")
-            for each in self.learners:
-                each.weights[:], each.run_state["slope"] = weights[self.name][:-1], weights[self.name][-1]
+    def weights(self) -> NDArray[Any]:
+        """What a runner that `learns` has learned."""
+        raise NotImplementedError

@@ -8,7 +8,7 @@ import numpy as np
 from branewalk.agents.native.padding import padded
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.candidates import Candidates
-from branewalk.agents.shared.runner import Runner
+from branewalk.agents.shared.learning_runner import LearningRunner
 from branewalk.agents.stacking import source as stacking
 from branewalk.agents.stacking.level_code import Placing
 from branewalk.agents.stacking.setup import new_stacking, placing_of
@@ -16,7 +16,7 @@ from branewalk.agents.td import learner as codes
 from branewalk.landscape.definition import Landscape
 
 
-class StackingRunner(Runner):
+class StackingRunner(LearningRunner):
     name = "stacking"
     state: ClassVar = {"allowance": 2e6, "exit_reward": 10, "pitfall_reward": -1, "breadth_reward": 0.2}
     run_state: ClassVar = {"rate": 0.01, "slope_rate": 0.1, "discount": 1, "sharpness": 1000, "clip": 1e6}

@@ -201,6 +201,11 @@ class Lowering:
         c = self.circuit
         if isinstance(formula, sympy.Not):
             return self._condition(formula.args[0], not wanted)
+        if isinstance(formula, functions.fails):
+            violation, undefined = self._condition(formula.args[0], not wanted)
+            return c.min(violation, c.not_zero(undefined)) if wanted else c.total(
+                [violation, undefined]
+            ), c.zero
         if isinstance(formula, Relational):
             return self._comparison(formula, formula.rel_op if wanted else _OPPOSITE[formula.rel_op])
         if not isinstance(formula, (*CONJUNCTIONS, *DISJUNCTIONS)):

@@ -4,7 +4,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from queue import Empty, Full, Queue
-from types import TracebackType
 
 from ortools.sat.python import cp_model
 
@@ -13,12 +12,12 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
 _MOST_WAITING = 4096
-_BATCH = 64
+_BATCH = 1024
 _PAUSE = 0.02
 
 
 class Solutions(cp_model.CpSolverSolutionCallback):
-    """Use it in a `with` block. The solver waits while its solutions are not taken, which bounds memory."""
+    """Call `close` at the end. The solver waits while its solutions are not taken, which bounds memory."""
 
     def __init__(self, landscape: Landscape) -> None:
         super().__init__()
@@ -34,18 +33,12 @@ class Solutions(cp_model.CpSolverSolutionCallback):
         parameters.linearization_level = 0
         self._waiting: Queue[list[int]] = Queue(_MOST_WAITING)
         self._closing = threading.Event()
-        self._listed = 0
         self.branches = 0
         """The solver's decisions up to its last solution."""
-
-    def __enter__(self) -> "Solutions":
         self._pool = ThreadPoolExecutor(1)
         self._status = self._pool.submit(self._solver.solve, self._model, self)
-        return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def close(self) -> None:
         self._closing.set()
         while not self._status.done():
             self._solver.stop_search()
@@ -54,7 +47,6 @@ class Solutions(cp_model.CpSolverSolutionCallback):
 
     def on_solution_callback(self) -> None:
         point = [self.value(x) for x in self._coordinates]
-        self._listed += 1
         self.branches = self.num_branches
         while not self._closing.is_set():
             with suppress(Full):
@@ -74,11 +66,11 @@ class Solutions(cp_model.CpSolverSolutionCallback):
         """Whether the solver has stopped and every solution has been taken."""
         return self._status.done() and self._waiting.empty()
 
-    def were_all(self, count: int) -> bool:
-        """Whether the solver has proven that there are just this many solutions."""
+    @property
+    def were_all(self) -> bool:
+        """Whether the solver has proven that there are no others than those taken."""
         return (
             self.ended
-            and count == self._listed
             and not self._closing.is_set()
             and self._status.result() in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
         )

@@ -3,24 +3,29 @@
 It shares nothing with the kernel, so a fault in the kernel's rewriting cannot put a wrong row in a table.
 """
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import compress
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import sympy
 from sympy.core.relational import Relational
 
-from branewalk.landscape.definition import Condition, Landscape, Role
 from branewalk.landscape.errors import InputError, unknown
+from branewalk.landscape.exact.calls import observed, verdicts_of
+from branewalk.landscape.exact.points import Point as Point
+from branewalk.landscape.exact.points import Points, Values
 from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import Expression
 
+if TYPE_CHECKING:
+    from branewalk.landscape.definition import Condition, Landscape, Role
+
 Number: TypeAlias = int | Fraction
-Values: TypeAlias = list[Any]
-"""A point's coordinates, the positions of the non-zero ones, then its definitions (None where undefined)."""
 Kind: TypeAlias = Literal["wall", "pitfall", "consistent", "exit", "undecided"]
 
 _LARGEST_EXPONENT = 10_000
@@ -84,33 +89,6 @@ _CALLS = {
 }
 
 
-class Point(Mapping[str, Any]):
-    """What a user's function receives: exact values by name, as in `point["q"]` or `point["cubic"]`.
-
-    An array comes as nested lists. A symbol or an array of symbols serves as a key too.
-    """
-
-    def __init__(self, check: "ExactCheck", values: Values) -> None:
-        self._check = check
-        self._values = values
-
-    @property
-    def coordinates(self) -> tuple[int, ...]:
-        return tuple(self._values[: self._check.dimension])
-
-    def __getitem__(self, key: Any) -> Any:
-        return self._check.getter(key)(self._values)
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._check.landscape.symbols
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._check.landscape.symbols)
-
-    def __len__(self) -> int:
-        return len(self._check.landscape.symbols)
-
-
 class ExactCheck:
     """Judges points of one landscape. A formula that is undefined at a point does not hold there."""
 
@@ -137,6 +115,8 @@ class ExactCheck:
             for role, group in by_role.items()
         }
         self._functions = {role: [c for c in group if c.function] for role, group in by_role.items()}
+        self.formulas = [c.formula for role in roles for c in by_role[role] if c.formula is not None]
+        self.functions = [condition for role in roles for condition in self._functions[role]]
 
     def evaluator(self, formula: Expression) -> Callable[[Values], Any]:
         """A function from `values(point)` to the formula's value, or None where it is undefined."""
@@ -170,11 +150,10 @@ class ExactCheck:
 
     def ask(self, condition: Condition, values: Values) -> bool | None:
         """The answer of a condition that is a user's function."""
-        assert condition.function is not None
-        answer = self._call(f"condition {condition.name!r}", condition.function, values)
-        if answer is None or isinstance(answer, (bool, np.bool_)) or answer in (sympy.true, sympy.false):
-            return None if answer is None else bool(answer)
-        raise InputError(f"condition {condition.name!r} must return True, False or None, not {answer!r}")
+        answer: bool | InputError | None = next(verdicts_of(self, condition, self._alone(values)))
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
 
     def is_exit(self, values: Values) -> bool | None:
         """Whether the point is an exit; None if undecided. Functions run only if every formula holds."""
@@ -182,7 +161,7 @@ class ExactCheck:
             self._formulas["consistency"](values) and self._formulas["target"](values)
         ):
             return False
-        return self._ask_all([*self._functions["consistency"], *self._functions["target"]], values)
+        return self._ask_all(self.functions, values)
 
     def kind(self, point: Sequence[int]) -> Kind:
         values = self.values(point)
@@ -195,18 +174,37 @@ class ExactCheck:
         return "undecided" if reached is None else "exit" if reached else "consistent"
 
     def observe(self, values: Values) -> list[Any]:
-        """The observables, in the order of `Landscape.observable_names`; None where undefined."""
-        row: list[Any] = []
-        for columns in self.landscape.columns:
+        """The observables, in the order of `Landscape.observable_names`; None where undefined or failing."""
+        return self.observe_all(self._alone(values), {})[0]
+
+    def observe_all(self, points: Points, blanks: dict[str, str]) -> list[list[Any]]:
+        """A row for each point. `blanks` gets the first message of each observable that fails."""
+        rows: list[list[Any]] = [[] for _ in range(points.count)]
+        for columns in self.landscape.columns if rows else ():
             if columns.function is None:
-                row.append(self.evaluator(columns.formula)(values))
-                continue
-            place = f"observable {columns.names[0]!r}"
-            cells = self._call(place, columns.function, values)
-            if not isinstance(cells, Sequence) or len(cells) != len(columns.names):
-                raise InputError(f"{place} must come in a list of {len(columns.names)} values, not {cells!r}")
-            row.extend(cells)
-        return row
+                parts: Iterable[Any] = self._formula_cells(columns.formula, points)
+            else:
+                parts = observed(self, columns, points)
+            for row, cells in zip(rows, parts, strict=True):
+                if isinstance(cells, InputError):
+                    blanks.setdefault(columns.names[0], str(cells))
+                    cells = [None] * len(columns.names)
+                row += cells
+        return rows
+
+    def _formula_cells(self, formula: Expression, points: Points) -> Iterator[Any]:
+        try:
+            yield from zip(points.column(formula).tolist())
+        except InputError:
+            # A value is past a limit, at one point or another.
+            for row in range(points.count):
+                try:
+                    yield [self.evaluator(formula)(points.values_of(row))]
+                except InputError as error:
+                    yield error
+
+    def _alone(self, values: Values) -> Points:
+        return Points(self, np.array([values[: self.dimension]], dtype=np.int64), [values])
 
     def _holds(self, role: Role, values: Values) -> bool | None:
         return self.formulas_hold(role, values) and self._ask_all(self._functions[role], values)
@@ -219,15 +217,6 @@ class ExactCheck:
                 return False
             verdict = verdict and answer
         return verdict
-
-    def _call(self, place: str, function: Callable[[Point], Any], values: Values) -> Any:
-        try:
-            return function(Point(self, values))
-        except Exception as error:
-            point = values[: self.dimension]
-            raise InputError(
-                f"{place} raised {type(error).__name__}: {error} at the point {point}"
-            ) from error
 
     def _compile_definitions(self) -> Callable[[Sequence[int]], Values]:
         occupied = f"list(compress({self._constant(tuple(range(self.dimension)))}, v))"
@@ -270,6 +259,8 @@ class ExactCheck:
             return self._constant(formula.entries)
         if formula is sympy.true or formula is sympy.false:
             return str(bool(formula))
+        if isinstance(formula, functions.fails):
+            return f"(not {self._constant(self.evaluator(formula.args[0]))}(v))"
         if isinstance(formula, functions.CONJUNCTIONS):
             return f"({' and '.join(map(self._print, functions.parts_in_order(formula))) or True})"
         if isinstance(formula, functions.DISJUNCTIONS):

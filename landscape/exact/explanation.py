@@ -1,15 +1,20 @@
 """What one point is, condition by condition."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy.core.relational import Relational
 
-from branewalk.landscape.definition import Condition, Landscape, Role
-from branewalk.landscape.exact.check import ExactCheck, Kind, Number, Point, Values
+from branewalk.landscape.exact.check import ExactCheck, Kind, Number
+from branewalk.landscape.exact.points import Point, Values
 from branewalk.landscape.formulas.sympy_functions import CONJUNCTIONS, Expression, parts_in_order
+
+if TYPE_CHECKING:
+    from branewalk.landscape.definition import Condition, Landscape, Role
 
 _LONGEST_FORMULA = 80
 

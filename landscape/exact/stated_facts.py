@@ -1,6 +1,7 @@
 """Are the guides and implied facts true at exits? A false one would silently hide vacua."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
@@ -11,7 +12,28 @@ _SAMPLED_COORDINATES = 2000
 _MOST_EXITS_TRIED = 50
 
 
-def check_shortcuts(landscape: Landscape, exit_point: Sequence[int]) -> None:
+class Fact(NamedTuple):
+    """A guide or an implied fact. `name` is the one by which its author can vouch for it."""
+
+    name: str
+    description: str
+    formula: Expression
+
+
+def stated_facts(landscape: Landscape) -> list[Fact]:
+    guided = (condition for condition in landscape.conditions if condition.guide is not None)
+    guides = [Fact(each.name, f"the guide of {each.name!r}", each.guide) for each in guided]
+    return guides + [Fact(name, f"implied {name!r}", x) for name, x in landscape.implications.items()]
+
+
+def unvouched_functions(landscape: Landscape) -> list[str]:
+    """The conditions that are functions, and for whose symmetry nobody answers."""
+    return [
+        each.name for each in landscape.conditions if each.function and each.name not in landscape.vouched
+    ]
+
+
+def check_facts(landscape: Landscape, exit_point: Sequence[int]) -> None:
     """Raise if a guide or an implied fact fails at this exit."""
     if name := _failing(landscape, exit_point):
         raise InputError(
@@ -19,11 +41,11 @@ def check_shortcuts(landscape: Landscape, exit_point: Sequence[int]) -> None:
         )
 
 
-def check_shortcuts_on_sample(landscape: Landscape) -> None:
-    """Look for such an exit among a few points. Get it as `landscape.derived(check_shortcuts_on_sample)`."""
+def check_facts_on_sample(landscape: Landscape) -> None:
+    """Look for such an exit among a few points. Get it as `landscape.derived(check_facts_on_sample)`."""
     exact, tried = landscape.exact, 0
     for point in (
-        trial_points(landscape, _SAMPLED_COORDINATES // exact.dimension) if _shortcuts(landscape) else ()
+        trial_points(landscape, _SAMPLED_COORDINATES // exact.dimension) if stated_facts(landscape) else ()
     ):
         values = exact.values(point)
         passes = not exact.is_wall(values) and all(
@@ -33,17 +55,11 @@ def check_shortcuts_on_sample(landscape: Landscape) -> None:
         if passes and tried < _MOST_EXITS_TRIED and _failing(landscape, point):
             tried += 1
             if exact.is_exit(values):
-                check_shortcuts(landscape, point)
-
-
-def _shortcuts(landscape: Landscape) -> dict[str, Expression]:
-    guides = {f"the guide of {c.name!r}": c.guide for c in landscape.conditions if c.guide is not None}
-    return guides | {f"implied {name!r}": formula for name, formula in landscape.implications.items()}
+                check_facts(landscape, point)
 
 
 def _failing(landscape: Landscape, point: Sequence[int]) -> str | None:
     exact, values = landscape.exact, landscape.exact.values(point)
     return next(
-        (name for name, formula in _shortcuts(landscape).items() if not exact.evaluator(formula)(values)),
-        None,
+        (x.description for x in stated_facts(landscape) if not exact.evaluator(x.formula)(values)), None
     )

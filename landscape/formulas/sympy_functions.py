@@ -117,6 +117,10 @@ class any_of(BooleanFunction):  # type: ignore[misc]
         return _short_circuit(parts, sympy.true)
 
 
+class fails(BooleanFunction):  # type: ignore[misc]
+    """True where a condition is false or undefined. `Not` would be undefined there too."""
+
+
 def count(*conditions: Expression) -> Expression:
     """How many of the conditions hold."""
     return sympy.Add(*(where(condition, 1, 0) for condition in conditions))

@@ -10,7 +10,7 @@ import re
 import struct
 from functools import reduce
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 INT, FLOAT = "i64", "double"
 ELEMENTS = {"ints": INT, "rows": "i32", "bytes": "i8", "floats": FLOAT, "singles": "float"}
@@ -160,7 +160,7 @@ class _Function:
     def _call(self, kind: str, name: str, *arguments: object) -> _Value:
         return self._new(kind, f"call {kind} @{name}({', '.join(map(str, arguments))})")
 
-    def _compare(self, sign: type, a: _Value, b: _Value) -> _Value:
+    def _compare(self, sign: Any, a: _Value, b: _Value) -> _Value:
         a, b = self._alike(a, b)
         test = f"icmp {_COMPARISONS[sign][0]}" if a.kind == INT else f"fcmp {_COMPARISONS[sign][1]}"
         return self._new("i1", f"{test} {a}, {b.text}")
@@ -169,7 +169,7 @@ class _Function:
         a, b = self._alike(if_true, if_false)
         return self._new(a.kind, f"select {self._convert(test, 'i1')}, {a}, {b}")
 
-    def _arithmetic(self, sign: type, a: _Value, b: _Value) -> _Value:
+    def _arithmetic(self, sign: Any, a: _Value, b: _Value) -> _Value:
         a, b = self._alike(self._convert(a, FLOAT) if sign is ast.Div else a, b)
         if a.kind == INT and sign in (ast.FloorDiv, ast.Mod):
             return self._call(INT, sign.__name__, a, b)

@@ -11,6 +11,7 @@ from branewalk.landscape.compiler.circuit import Node, reachable
 from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
+from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.symmetry.maps import Symmetry
 
 _TRIAL_POINTS = 3000
@@ -28,11 +29,33 @@ def symmetries_proven(landscape: Landscape) -> bool:
     generators = landscape.generators
     for symmetry in generators:
         _check_ranges(landscape, symmetry)
-    doubtful = _unmatched(landscape, generators) if generators else []
+    by_role: dict[str, list[Expression]] = {}
+    for condition in landscape.conditions:
+        if condition.formula is not None:
+            by_role.setdefault(condition.role, []).append(condition.formula)
+    doubtful = _unmatched(landscape, list(by_role.values()))
     for point in trial_points(landscape, _TRIAL_POINTS) if doubtful else ():
         for symmetry in doubtful:
             check_image(landscape, symmetry, point)
     return not doubtful or landscape.size <= _TRIAL_POINTS
+
+
+def is_invariant(landscape: Landscape, conditions: Sequence[Expression]) -> bool:
+    """Whether every symmetry is shown to keep the set of points at which all these conditions hold."""
+    return not _unmatched(landscape, [conditions])
+
+
+def check_orbit(landscape: Landscape, point: Sequence[int], representative: Sequence[int]) -> None:
+    """Raise if an exit differs in kind from its nearest images, or from the representative of its class."""
+    goes_on = landscape.exact.is_exit(landscape.exact.values(representative)) is False
+    reached, pending = {tuple(point)}, [tuple(point)]
+    for each in pending:
+        for symmetry in landscape.generators:
+            check_image(landscape, symmetry, each)
+            # Some generator on the way to the representative is false.
+            if goes_on and (image := symmetry(each)) not in reached:
+                reached.add(image)
+                pending.append(image)
 
 
 def check_image(landscape: Landscape, symmetry: Symmetry, point: Sequence[int]) -> None:
@@ -75,27 +98,24 @@ def trial_points(landscape: Landscape, count: int) -> Iterator[Sequence[int]]:
         ]
 
 
-def _unmatched(landscape: Landscape, generators: list[Symmetry]) -> list[Symmetry]:
-    """The generators that may change the set of formulas.
+def _unmatched(landscape: Landscape, groups: Sequence[Sequence[Expression]]) -> list[Symmetry]:
+    """The generators that may change one of these sets of conditions.
 
     Polynomials are compared by their values at a random point, modulo 2^64. Every other operation is a hash
     of its arguments, so equal prints mean equal functions, short of a hash collision.
     """
-    lowering = landscape.derived(Lowering)
-    parts: dict[str, list[Node]] = {}
-    for condition in landscape.conditions:
-        if condition.formula is not None:
-            parts.setdefault(condition.role, []).extend(lowering.parts(condition.formula))
+    if not (generators := landscape.generators):
+        return []
+    parts = [[part for x in group for part in landscape.derived(Lowering).parts(x)] for group in groups]
     generator = random.Random(0)
     point = [generator.getrandbits(64) | 1 for _ in landscape.coordinates]
     images = [[x % _WORD for x in image] for image in [point, *(symmetry(point) for symmetry in generators)]]
     coordinates = np.array(images, dtype=np.uint64).T
     prints: dict[Node, Prints] = {}
-    for node in reachable(part for group in parts.values() for part in group):
+    for node in reachable(part for group in parts for part in group):
         prints[node] = _print(node, [prints[argument] for argument in node.arguments], coordinates)
     sets = [
-        [{int(prints[part][column]) for part in group} for group in parts.values()]
-        for column in range(len(images))
+        [{int(prints[part][column]) for part in group} for group in parts] for column in range(len(images))
     ]
     return [symmetry for symmetry, image in zip(generators, sets[1:], strict=True) if image != sets[0]]
 

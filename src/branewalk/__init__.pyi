@@ -1,3 +1,6 @@
+from .agents.base import Agent as Agent
+from .agents.base import Feedback as Feedback
+from .agents.base import Space as Space
 from .analyses.reports.maze_plots import draw_mazes as draw_mazes
 from .analyses.tables.exports import register_format as register_format
 from .analyses.tables.vacua import numeric as numeric

@@ -6,7 +6,7 @@ from landscape_files import EXAMPLES, exits_on_grid, from_toml, points_of
 
 import branewalk
 from branewalk import InputError
-from branewalk.api import enumerating
+from branewalk.agents.search import enumerating
 
 PLENTY = "[coordinates]\nx = [0, 9999]\ny = [0, 9999]"
 

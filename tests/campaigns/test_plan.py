@@ -28,7 +28,6 @@ def test_every_combination_is_a_run():
     [
         ("steps = 5", "nothing to search"),
         (ENTRY, "needs a budget"),
-        ("steps = 5\nseconds = 1" + ENTRY, "not both"),
         ("steps = 5\nseeds = 3" + ENTRY, "seeds must be a list"),
         ("steps = 5\nseeds = []" + ENTRY, "seed is empty"),
         ("steps = 5\nseed = [1]" + ENTRY, "Did you mean 'seeds'"),

@@ -92,7 +92,7 @@ def test_an_interrupt_before_the_first_find_leaves_an_earlier_table(capsys, monk
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("branewalk.agents.search.driver.Scheduler", interrupt)
+    monkeypatch.setattr("branewalk.agents.search.methods.Scheduler", interrupt)
     monkeypatch.setattr(os, "_exit", sys.exit)
     (tmp_path / "vacua.csv").write_text("earlier")
     assert run_command(capsys, "search", "pati-salam", "--out", tmp_path / "vacua.csv")[0] == 130

@@ -19,9 +19,9 @@ from branewalk.api.loading import load
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
 from branewalk.landscape.exact.check import Kind, Point
-from branewalk.landscape.exact.stated_facts import check_shortcuts
+from branewalk.landscape.exact.stated_facts import check_facts
 
-_ROWS_TESTING_SHORTCUTS = 1000
+_ROWS_TESTING_FACTS = 1000
 _LONGEST_VALUE = 500
 
 
@@ -102,10 +102,8 @@ def check(
     evident = {part for ways in judged if len(ways) == 1 for part in ways[0].convention.split("; ")}
     verdicts = [_settle(ways, evident) for ways in judged]
     _mark_repeats(landscape, verdicts)
-    for verdict in islice(
-        (verdict for verdict in verdicts if verdict.kind == "exit"), _ROWS_TESTING_SHORTCUTS
-    ):
-        check_shortcuts(landscape, verdict.point)
+    for verdict in islice((verdict for verdict in verdicts if verdict.kind == "exit"), _ROWS_TESTING_FACTS):
+        check_facts(landscape, verdict.point)
     conventions = [
         *reader.conventions,
         *(part for x in verdicts for part in x.convention.split("; ") if part),

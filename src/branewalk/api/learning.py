@@ -1,19 +1,20 @@
 """`branewalk.train`, `plan`, `evaluate` and `environment`: learning in episodes."""
 
 import os
-import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from branewalk.agents.episodes import passive, planning
+from branewalk.agents.episodes.choosing import new_episode_runner
 from branewalk.agents.episodes.linear import DeltaRule, RecursiveLeastSquares
-from branewalk.agents.episodes.runners import given_or, new_episode_runner, split_values
+from branewalk.agents.episodes.runners import given_or, split_values
 from branewalk.agents.episodes.setup import EpisodicTask
 from branewalk.agents.episodes.solutions import Solution
 from branewalk.agents.settings import Settings
-from branewalk.agents.td.learner import EXHAUSTED
+from branewalk.agents.shared.budget import UNLIMITED, Budget
 from branewalk.api.loading import load
 from branewalk.api.results import Result
 from branewalk.landscape.arrays import GridPoint, Integers, Reals
@@ -40,7 +41,7 @@ _TABULAR = {
     "adp": passive.adaptive_dynamic_programming,
 }
 _LINEAR = ("delta-rule", "least-squares")
-_WORK_A_ROUND, _UNLIMITED = 50_000_000, 2**60
+_WORK_A_ROUND = 50_000_000  # Ctrl-C and the clock are heard between rounds
 _MOST_FEATURES = 2_000
 _DELTA_RULE_DECAY = 1_000
 
@@ -53,19 +54,19 @@ def train(
     The budget is `episodes`, `steps` or `seconds`; with none it grows with the number of states.
     """
     checked = _settings(settings, ("steps", "seconds", *_RULES, *_SCHEDULE, *_EXPLORING), agent)
-    count = 0 if episodes is None else whole_number(episodes, "episodes", 1, _UNLIMITED)
+    count = 0 if episodes is None else whole_number(episodes, "episodes", 1, UNLIMITED)
+    checked = replace(checked, moves="episodes").resolved(has_episodes=True)
     runner = new_episode_runner(EpisodicTask(_problem(problem), checked), checked, [None], count)
-    effort = _UNLIMITED if count or checked.steps or checked.seconds else runner.effort
-    steps, budget, deadline = 0, checked.steps or _UNLIMITED, time.monotonic() + (checked.seconds or np.inf)
-    while steps < budget and runner.work < effort and not runner.has_status(EXHAUSTED)[0]:
-        for source in runner.sources:
-            source.candidates.waiting[0] = 0
-        spent, work = runner.run(0, budget - steps, min(_WORK_A_ROUND, effort - runner.work))
-        steps, runner.work = steps + spent, runner.work + work
-        if time.monotonic() > deadline:
+    budget = Budget(checked.steps, checked.seconds)
+    effort = UNLIMITED if count or budget.is_given else runner.effort
+    while runner.work < effort and not runner.is_done(0):
+        steps, work = runner.run(0, budget.steps_left, min(_WORK_A_ROUND, effort - runner.work))
+        runner.take_candidates(0)
+        budget.steps, runner.work = budget.steps + steps, runner.work + work
+        if budget.spent():
             break
     points, worth = runner.learned()
-    return Solution(runner.task, points, worth, worth.argmax(axis=1), steps, runner.curve)
+    return Solution(runner.task, points, worth, worth.argmax(axis=1), budget.steps, runner.curve)
 
 
 def plan(problem: Problem, method: str = "value-iteration", **rules: Any) -> Solution:
@@ -101,7 +102,7 @@ def evaluate(
         raise InputError(f"features are for the methods {' and '.join(_LINEAR)}, not for {method}")
     allowed = (*_RULES, *(_SCHEDULE if method in ("direct", "td", "delta-rule") else ["seed"]))
     checked = _settings({"random_starts": True} | settings, allowed)
-    trials = whole_number(trials, "trials", 1, _UNLIMITED)
+    trials = whole_number(trials, "trials", 1, UNLIMITED)
     whole = EpisodicTask(_problem(problem), checked).table
     table = whole.under(_choices(whole, policy))
     if method == "exact":

@@ -1,6 +1,6 @@
 """The names that users can ask for."""
 
-from branewalk.agents.settings import AGENTS
+from branewalk.agents.base import AGENTS
 from branewalk.models import BUILT_IN
 
 
@@ -11,4 +11,4 @@ def list_landscapes() -> dict[str, str]:
 
 def list_agents() -> dict[str, str]:
     """The agents, each with a line about it."""
-    return dict(AGENTS)
+    return {name: kind.description for name, kind in AGENTS.items()}

@@ -73,6 +73,17 @@ def _build(builder: Callable[..., Landscape], parameters: Mapping[str, Any]) -> 
     return builder(**parameters)
 
 
+def load_name(path: Path, name: str) -> object:
+    """What a user's Python file calls `name`."""
+    if not path.is_file():
+        raise InputError(f"{path}: No such file or directory")
+    with _running(path) as module:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        if not hasattr(module, name):
+            raise unknown("name", name, [key for key, x in vars(module).items() if isinstance(x, type)])
+        return getattr(module, name)
+
+
 def _from_python(path: Path, name: str, parameters: Mapping[str, Any]) -> Landscape:
     if not path.is_file():
         raise InputError(f"{path}: No such file or directory")

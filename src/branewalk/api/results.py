@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.search.finds import Outcome, Stop
+from branewalk.agents.search.finds import Outcome
+from branewalk.agents.shared.budget import Stop
 from branewalk.api.summaries import notebook_view
 from branewalk.landscape.definition import Landscape
 
@@ -38,6 +39,23 @@ class Result:
     def complete(self) -> bool:
         """Whether `vacua` is proven to hold every exit within the ranges."""
         return self.outcome.complete
+
+    @property
+    def unproven(self) -> list[str]:
+        """What forbids the word "complete" although every branch was searched."""
+        return self.outcome.unproven
+
+    @property
+    def messages(self) -> list[str]:
+        """For each observable that failed somewhere and left blank cells, what it raised."""
+        return self.outcome.messages
+
+    def unless_failed(self) -> "Result":
+        """Raise the error that ended the search, if one did. Its attribute `result` has the finds."""
+        if error := self.outcome.error:
+            error.result = self  # type: ignore[attr-defined]
+            raise error
+        return self
 
     @property
     def stop(self) -> Stop:

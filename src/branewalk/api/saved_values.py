@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.analyses.statistics.curves import BASELINES
+from branewalk.agents.base import AGENTS, ASKS
 from branewalk.analyses.tables.destinations import check_writable, whole_file
 from branewalk.landscape.errors import InputError
 
@@ -20,7 +20,7 @@ _MARK = "branewalk_values"
 
 def check_values_options(agent: str, start_from: Path | None, save_to: Path | None) -> None:
     """Refuse before a search what would fail, or do nothing, after it."""
-    if agent in BASELINES and (start_from or save_to):
+    if not AGENTS.get(agent, ASKS).learns and (start_from or save_to):
         raise InputError(f"{agent} learns no values; use sarsa or q-learning")
     if save_to:
         check_writable(save_to, (".npz",))

@@ -15,6 +15,7 @@ _WHY = {
     "effort": "The default effort is spent; --seconds or --steps searches longer",
     "max_vacua": "The limit on vacua was reached; --max-vacua raises it",
     "interrupted": "Interrupted; what was found is kept",
+    "error": "An error ended the search; what was found is kept",
 }
 
 
@@ -34,7 +35,11 @@ def summary(landscape: Landscape, outcome: Outcome) -> str:
         lines.append(
             f"{open_cases:,} more are undecided, and not in the table; --undecided FILE writes them."
         )
-    return "\n".join(lines)
+    if outcome.unproven:
+        lines.append(f"Neither proven nor refuted: {'; '.join(x.rstrip('.') for x in outcome.unproven)}.")
+        if set(outcome.unproven) - set(landscape.assumptions):
+            lines.append("If you have a proof, vouch for it: see [vouched] or landscape.vouch in the manual.")
+    return "\n".join([*lines, *outcome.messages])
 
 
 def notebook_view(landscape: Landscape, outcome: Outcome) -> str:

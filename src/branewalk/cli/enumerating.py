@@ -39,14 +39,16 @@ def enumerate_exits(
 ) -> None:
     """List every vacuum within the ranges, and say whether the list is proven complete."""
     from branewalk.api import enumerating
-    from branewalk.cli.running import Outputs, finish, progress_bar
+    from branewalk.cli.running import Outputs, finish, progress_bar, with_its_finds
 
     loaded = load_landscape(landscape, assignments)
     outputs = Outputs(out, undecided, one_condition(where), columns or None, sort)
     outputs.check(loaded)
     with progress_bar(loaded.name, None, seconds) as on_progress:
         on_progress = outputs.trying_the_filter(loaded, on_progress)
-        result = enumerating.enumerate(
-            loaded, method, seconds=seconds, workers=workers, max_vacua=max_vacua, on_progress=on_progress
+        result = with_its_finds(
+            lambda: enumerating.enumerate(
+                loaded, method, seconds=seconds, workers=workers, max_vacua=max_vacua, on_progress=on_progress
+            )
         )
     finish(result, outputs)

@@ -51,17 +51,17 @@ def one_condition(where: list[str] | None) -> str | None:
 def load_landscape(name: str, assignments: list[str] | None) -> "Landscape":
     from branewalk.api.loading import load
 
-    return load(name, **dict(map(_parameter, assignments or [])))
+    return load(name, **dict(map(key_and_value, assignments or [])))
 
 
-def _parameter(assignment: str) -> tuple[str, Any]:
+def key_and_value(assignment: str, option: str = "--set") -> tuple[str, Any]:
     key, equals, text = (part.strip() for part in assignment.partition("="))
     if not equals:
-        raise InputError(f"--set {assignment}: write KEY=VALUE")
+        raise InputError(f"{option} {assignment}: write KEY=VALUE")
     try:
         return key, tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError as error:
         if text.startswith(("[", "{", '"', "'")):
-            raise InputError(f"--set {assignment}: the value is no valid TOML ({error})") from error
+            raise InputError(f"{option} {assignment}: the value is no valid TOML ({error})") from error
         # The shell has eaten the quotes of target="any".
         return key, text

@@ -74,13 +74,26 @@ def progress_bar(name: str, steps: int | None, seconds: float | None) -> Iterato
     text = bars.TextColumn("{task.description}", markup=False)
     columns = (bars.SpinnerColumn(), bars.BarColumn(20), bars.TimeElapsedColumn(), text)
     with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(f"{name}: preparing (the first run compiles)", total=steps or seconds)
+        task = bar.add_task(f"{name}: preparing", total=steps or seconds)
 
         def update(progress: Progress) -> None:
             description = f"{name}: {progress.found:,} vacua in {progress.steps:,} steps"
+            if progress.activity != "searching":
+                description += f"; {progress.activity}"
             bar.update(task, completed=progress.steps if steps else progress.seconds, description=description)
 
         yield update
+
+
+def with_its_finds(work: Callable[[], Result]) -> Result:
+    """The result, also if an error ended the work after some finds. `finish` then raises it."""
+    try:
+        return work()
+    except Exception as error:
+        result: Result | None = getattr(error, "result", None)
+        if result is None or not (result.outcome.finds or result.outcome.undecided):
+            raise
+        return result
 
 
 def finish(result: Result, outputs: Outputs) -> None:
@@ -90,7 +103,7 @@ def finish(result: Result, outputs: Outputs) -> None:
 
     def write(rows: Sequence[Find], path: Path | None, title: str, **choices: Any) -> int | None:
         # The empty table of a run that was cut short must not replace the one from an earlier run.
-        if path is None or (interrupted and not rows):
+        if path is None or (result.stop in ("interrupted", "error") and not rows):
             return None
         table = paged_vacua(landscape, rows, title)
         try:
@@ -126,4 +139,7 @@ def finish(result: Result, outputs: Outputs) -> None:
         # A compile may still be running in its thread, and would crash an orderly shutdown.
         os._exit(INTERRUPTED)
     if problems:
-        raise InputError("\n".join(problems))
+        raise InputError(
+            "\n".join([*problems, *([str(result.outcome.error)] if result.outcome.error else [])])
+        )
+    result.unless_failed()

@@ -14,11 +14,12 @@ from branewalk.cli.options import (
     TablePath,
     UndecidedPath,
     Where,
+    key_and_value,
     load_landscape,
     one_condition,
 )
 
-_LEARNING = "Derived from the landscape unless set."
+_LEARNING = "Each kind of move has its own default."
 
 
 def list_names() -> None:
@@ -39,7 +40,13 @@ def describe(landscape: LandscapeName, assignments: Assignments = None) -> None:
 def search(
     landscape: LandscapeName,
     assignments: Assignments = None,
-    agent: Annotated[str, typer.Option(metavar="NAME", help="See `branewalk list`.")] = "sarsa",
+    agent: Annotated[
+        str, typer.Option(metavar="NAME", help="See `branewalk list`, or give FILE.py:NAME.")
+    ] = "sarsa",
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="A setting of `genetic` or of your own agent."),
+    ] = None,
     steps: Annotated[
         int | None, typer.Option(metavar="N", help="Stop after N proposed moves, over all workers.")
     ] = None,
@@ -58,7 +65,9 @@ def search(
     max_vacua: Annotated[
         int, typer.Option(metavar="N", help="Stop at N vacua, which bounds memory.")
     ] = 1_000_000,
-    moves: Annotated[str, typer.Option(metavar="KIND", help="auto, walk, stacking or episodes.")] = "auto",
+    moves: Annotated[
+        str, typer.Option(metavar="KIND", help="auto, stacking, frontier, walk or episodes.")
+    ] = "auto",
     exploration: Annotated[
         str | None, typer.Option(metavar="NAME", help="boltzmann, epsilon-greedy, greedy or optimistic.")
     ] = None,
@@ -103,9 +112,10 @@ def search(
     from branewalk.api.saved_values import check_values_options, load_values
     from branewalk.api.saved_values import save_values as save
     from branewalk.api.searching import search
-    from branewalk.cli.running import Outputs, finish, progress_bar
+    from branewalk.cli.running import Outputs, finish, progress_bar, with_its_finds
 
-    settings = {name: given[name] for name in Settings.__dataclass_fields__ if name in given}
+    settings = {name: given[name] for name in Settings.names() if name in given}
+    settings["options"] = dict(key_and_value(each, "--option") for each in option or [])
     Settings(**settings)
     check_values_options(agent, values, save_values)
     learned = load_values(values) if values else None
@@ -114,7 +124,7 @@ def search(
     outputs.check(loaded)
     with progress_bar(loaded.name, steps, seconds) as on_progress:
         on_progress = outputs.trying_the_filter(loaded, on_progress)
-        result = search(loaded, values=learned, on_progress=on_progress, **settings)
+        result = with_its_finds(lambda: search(loaded, values=learned, on_progress=on_progress, **settings))
     try:
         if save_values:
             save(result.values, save_values)

@@ -165,7 +165,6 @@ def test_derived_moves_keep_a_linear_boundary_and_cross_a_wide_range():
         ({"step": 5}, "Did you mean 'steps'"),
         ({"steps": 0}, "at least 1"),
         ({"seconds": float("nan")}, "above 0"),
-        ({"steps": 5, "seconds": 1}, "not both"),
         ({"learning_rate": 2}, "from 0 to 1"),
     ],
 )

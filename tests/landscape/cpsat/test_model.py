@@ -1,4 +1,5 @@
 import random
+from contextlib import closing
 from itertools import combinations_with_replacement
 
 import pytest
@@ -11,11 +12,11 @@ from branewalk.landscape.cpsat.solving import Solutions
 
 def solutions_of(landscape):
     points = []
-    with Solutions(landscape) as solutions:
+    with closing(Solutions(landscape)) as solutions:
         while not solutions.ended:
             points += map(tuple, solutions.take(patient=True))
-        assert solutions.were_all(len(points))
-        assert not solutions.were_all(len(points) - 1)
+        assert solutions.were_all
+        assert not solutions.were_all
     return sorted(points)
 
 

@@ -1,0 +1,1 @@
+"""A genetic algorithm, written on the public `Agent` interface alone."""

@@ -1,0 +1,108 @@
+"""Spreads the exact check over the workers. It is Python, so it needs processes where compiled code has threads."""
+
+import signal
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import Any
+
+import numpy as np
+from cloudpickle import dumps as to_bytes
+from cloudpickle import loads as from_bytes
+
+from branewalk.landscape.arrays import Integers
+from branewalk.landscape.definition import Landscape
+from branewalk.landscape.exact.batches import Judgement, judge
+from branewalk.landscape.jit.waiting import compiling, result_of, this_thread
+
+# The clock only decides how candidates are cut up and where they are judged, which changes no verdict.
+_SECONDS_A_CHUNK = 0.1
+_FIRST_CHUNK, _GROWTH = 4, 8
+_SECONDS_BEFORE_STARTING = 0.5  # of checking; a process takes a second or two to start
+_SECONDS_WORTH_SENDING = 0.002
+_MOST_PROCESSES = 31  # each needs some hundred megabytes
+_SECONDS_IDLE = 300  # after which a process ends, as it must if its parent was killed
+
+_landscape: Landscape  # in a process of the pool
+
+
+class CheckPool:
+    """This process takes a share too. It does everything if the landscape cannot travel, or a process dies."""
+
+    def __init__(self, landscape: Landscape, workers: int) -> None:
+        self._landscape, self._processes = landscape, min(workers - 1, _MOST_PROCESSES)
+        self._executor: Any = None
+        self._started: list[Future[Judgement]] = []
+        self._chunk, self._seconds, self._points = _FIRST_CHUNK, 0.0, 0
+
+    def judge(self, points: Integers) -> Iterator[Judgement]:
+        """The judgements of consecutive chunks of the points."""
+        while len(points):
+            is_worth_it = self._seconds * len(points) > _SECONDS_WORTH_SENDING * self._points
+            helpers = self._processes if self._is_ready(points[:0]) and is_worth_it else 0
+            count = self._chunk * (helpers + 1)
+            own, *others = np.array_split(points[:count], helpers + 1)
+            points, sent = points[count:], [self._send(chunk) for chunk in others]
+            yield self._judge_here(own)
+            for chunk, future in zip(others, sent, strict=True):
+                yield self._receive(future) or self._judge_here(chunk)
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(wait=False, kill_workers=True)
+        self._executor, self._processes = None, 0
+
+    def _judge_here(self, points: Integers) -> Judgement:
+        began = time.perf_counter() - this_thread().seconds_compiling()
+        judgement = judge(self._landscape, points)
+        seconds = time.perf_counter() - this_thread().seconds_compiling() - began
+        self._seconds, self._points = self._seconds + seconds, self._points + len(points)
+        if len(points) == self._chunk or seconds > _SECONDS_A_CHUNK:
+            self._chunk = int(len(points) * min(_SECONDS_A_CHUNK / (seconds + 1e-9), _GROWTH)) + 1
+        return judgement
+
+    def _is_ready(self, no_points: Integers) -> bool:
+        if self._processes and not self._executor and self._seconds > _SECONDS_BEFORE_STARTING:
+            with compiling():
+                from loky import ProcessPoolExecutor
+            try:
+                sent = (to_bytes(self._landscape),)
+            except Exception:
+                self.close()
+                return False
+            self._executor = ProcessPoolExecutor(
+                self._processes, timeout=_SECONDS_IDLE, initializer=_begin, initargs=sent
+            )
+            self._started = [self._send(no_points) for _ in range(self._processes)]
+        return bool(self._executor) and all(future.done() for future in self._started)
+
+    def _send(self, points: Integers) -> Future[Judgement]:
+        try:
+            future: Future[Judgement] = self._executor.submit(_judge_there, points)
+        except RuntimeError as error:
+            (future := Future()).set_exception(error)
+        return future
+
+    def _receive(self, future: Future[Judgement]) -> Judgement | None:
+        """None on any trouble, also an error of the user's function, which may need something of this process."""
+        result_of(_settled(future))
+        if future.cancelled() or future.exception() or future.result().error or future.result().blanks:
+            self.close()
+            return None
+        return future.result()
+
+
+def _settled(future: Future[Any]) -> Future[None]:
+    settled: Future[None] = Future()
+    future.add_done_callback(lambda _: settled.set_result(None))
+    return settled
+
+
+def _begin(sent: bytes) -> None:
+    global _landscape
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _landscape = from_bytes(sent)
+
+
+def _judge_there(points: Integers) -> Judgement:
+    return judge(_landscape, points)

@@ -1,0 +1,71 @@
+"""From settings to a finished search or enumeration: which schedule the driver gets."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from branewalk.agents.asking.runner import AskingRunner
+from branewalk.agents.base import Agent
+from branewalk.agents.episodes.choosing import new_episode_runner
+from branewalk.agents.episodes.setup import EpisodicTask
+from branewalk.agents.search.completeness import unproven_claims
+from branewalk.agents.search.driver import Driver, NewSchedule, Schedule
+from branewalk.agents.search.enumerating import Enumeration
+from branewalk.agents.search.finds import Outcome, Progress
+from branewalk.agents.search.scheduling import Scheduler
+from branewalk.agents.search.single_runner import SingleRunner
+from branewalk.agents.settings import Settings
+from branewalk.agents.shared.budget import SECOND
+from branewalk.agents.shared.candidates import Candidates
+from branewalk.landscape.definition import Landscape
+
+_PATIENCE_WITH_AN_AGENT = 8 * SECOND
+
+
+def run_search(
+    landscape: Landscape,
+    settings: Settings,
+    weights: Mapping[str, NDArray[np.float32]] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    agent: type[Agent] | None = None,
+) -> Outcome:
+    """Search. Ctrl-C, or a `KeyboardInterrupt` from `on_progress`, stops it and keeps its finds."""
+    settings = settings.resolved(has_episodes=landscape.episodes is not None)
+    schedule: NewSchedule = Scheduler
+    if agent:
+        schedule = partial(_asking, agent)
+    elif settings.moves == "episodes":
+        schedule = _episodes
+    return Driver(landscape, settings, on_progress).run(schedule, weights or {}, unproven_claims)
+
+
+def run_enumeration(
+    landscape: Landscape, settings: Settings, method: str, on_progress: Callable[[Progress], None] | None
+) -> Outcome:
+    """`run` and `step` are 0 in every find, so that a complete table is the same by every method."""
+    driver = Driver(landscape, replace(settings, moves="stacking"), on_progress)
+    outcome = driver.run(partial(Enumeration, method=method), {}, unproven_claims)
+    for finds in (outcome.finds, outcome.undecided):
+        for row, find in enumerate(finds):
+            finds[row] = find._replace(run=0, step=0)
+    return replace(outcome, weights={})
+
+
+def _episodes(
+    landscape: Landscape,
+    settings: Settings,
+    buffers: Sequence[Candidates],
+    weights: Mapping[str, NDArray[np.float32]],
+) -> Schedule:
+    runner = new_episode_runner(EpisodicTask(landscape, settings), settings, buffers)
+    runner.start_from(weights)
+    return SingleRunner(runner, runner.effort)
+
+
+def _asking(
+    agent: type[Agent], landscape: Landscape, settings: Settings, buffers: Sequence[Candidates], _: object
+) -> Schedule:
+    return SingleRunner(AskingRunner(agent, landscape, settings, len(buffers)), _PATIENCE_WITH_AN_AGENT)
