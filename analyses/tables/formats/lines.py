@@ -5,13 +5,16 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, BinaryIO, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, exact_text, machine_integers
+from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, exact_text
 from branewalk.analyses.tables.formats.column_types import ColumnType, write_typed
 
 Spelling: TypeAlias = Callable[[Cell], str]
@@ -62,20 +65,41 @@ def _lines(
     pages: Iterable[pd.DataFrame], cells: Mapping[str, Spelling], between: Sequence[str]
 ) -> Iterator[Any]:
     """Each page as bytes. `between` stands before the first cell, between the cells and after the last."""
-    nothing, *marks = (pa.scalar(text, pa.large_string()) for text in ("", *between))
+    nothing = pa.scalar("", pa.large_string())
     for page in pages:
-        parts = [marks[0]]
-        for (name, cell), mark in zip(cells.items(), marks[1:], strict=True):
-            parts += [_texts(page, name, cell), mark]
+        integers = {name for name, dtype in page.dtypes.items() if dtype == np.int64}
+        columns = zip(cells, between[1:], strict=True)
+        parts = [pa.scalar(between[0], pa.large_string())]
+        for (in_bulk, mark), group in groupby(
+            columns, lambda x: (x[0] in integers and cells[x[0]](1) == "1", x[1])
+        ):
+            names = [name for name, _ in group]
+            if (
+                in_bulk
+                and len(names) > 1
+                and (texts := _small_integers(page[names].to_numpy(), mark)) is not None
+            ):
+                parts.append(texts)
+                continue
+            for name in names:
+                values = page[name].to_numpy() if in_bulk else list(map(cells[name], cells_of(page, name)))
+                parts += [pa.array(values).cast(pa.large_string()), pa.scalar(mark, pa.large_string())]
         lines = pc.binary_join_element_wise(*parts, nothing)
         yield pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), nothing)[0].as_buffer()
 
 
-def _texts(page: pd.DataFrame, name: str, cell: Spelling) -> Any:
-    numbers = machine_integers(page, name)
-    if numbers is not None and cell(1) == "1":
-        return pa.array(numbers).cast(pa.large_string())
-    return pa.array(list(map(cell, cells_of(page, name))), pa.large_string())
+def _small_integers(numbers: NDArray[np.int64], mark: str) -> Any:
+    """Each row's numbers as one text, with `mark` after each; None if they are too varied for a table of their
+    spellings. With hundreds of coordinates, this is several times quicker than a text for each cell."""
+    low, high = int(numbers.min()), int(numbers.max())
+    if high - low > len(numbers):
+        return None
+    spellings = np.array([f"{number}{mark}".encode() for number in range(low, high + 1)])
+    padded = spellings.take(np.subtract(numbers, low, order="C")).view(np.uint8)
+    is_text = padded != 0
+    ends = np.cumsum(np.count_nonzero(is_text, axis=1), dtype=np.int64)
+    buffers = [None, pa.py_buffer(np.insert(ends, 0, 0)), pa.py_buffer(padded[is_text])]
+    return pa.Array.from_buffers(pa.large_string(), len(numbers), buffers)
 
 
 def _csv_cell(value: Cell) -> str:

@@ -2,6 +2,7 @@
 
 from branewalk.landscape.definition import Landscape
 from branewalk.models.bundles.geometry import Threefold
+from branewalk.models.bundles.papers.failures import failure_texts
 from branewalk.models.bundles.papers.latex import BundleTypesetter
 from branewalk.models.bundles.papers.matrices import BundleLayout
 
@@ -10,3 +11,4 @@ def add_paper_layouts(landscape: Landscape, threefold: Threefold, order: int) ->
     landscape.presentation.typesetter = BundleTypesetter()
     landscape.presentation.layout = BundleLayout(*landscape.symbols["k"].shape)
     landscape.presentation.unordered.append("indices")
+    landscape.presentation.failures |= failure_texts(threefold, order)
