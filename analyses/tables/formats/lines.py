@@ -68,12 +68,13 @@ def _lines(
     nothing = pa.scalar("", pa.large_string())
     for page in pages:
         integers = {name for name, dtype in page.dtypes.items() if dtype == np.int64}
-        columns = zip(cells, between[1:], strict=True)
+        kinds = {
+            name: (name in integers and cell(1) == "1", mark)
+            for (name, cell), mark in zip(cells.items(), between[1:], strict=True)
+        }
         parts = [pa.scalar(between[0], pa.large_string())]
-        for (in_bulk, mark), group in groupby(
-            columns, lambda x: (x[0] in integers and cells[x[0]](1) == "1", x[1])
-        ):
-            names = [name for name, _ in group]
+        for (in_bulk, mark), group in groupby(kinds, kinds.__getitem__):
+            names = list(group)
             if (
                 in_bulk
                 and len(names) > 1
