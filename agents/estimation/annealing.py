@@ -31,11 +31,13 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import compiled
 
 # The schedule was tuned for the least variance a second on line bundles with 6 to 10 rows.
-_WALL_STAGES, _COOLING_STAGES, _COLLECTING_STAGES = 24, 64, 12
-_WALL_SHARE, _COOLING_SHARE, _COLLECTING_SHARE = 0.2, 0.7, 0.1
+_WALL_STAGES, _COOLING_STAGES, _COLLECTING_STAGES = 40, 64, 12
+_WALL_SHARE, _COOLING_SHARE, _COLLECTING_SHARE = 0.3, 0.6, 0.1
 _WALL_COLDNESS = 6.0  # a wall that is broken by one unit then costs a factor of 2^6
-_FIRST_COLDNESS, _COLDEST = 3.0, 12.0
-_ENOUGH_CANDIDATES = 0.1  # the share of cold walkers below which the next run cools further
+_FIRST_COLDNESS, _COLDEST = 2.5, 12.0
+_CANDIDATE_SHARES = (0.05, 0.25)  # of the cold walkers; outside these, the next run ends colder or warmer
+_WALKERS = 0.25  # times the root of the steps, so that more steps buy both more walkers and a slower cooling
+_BREADTH = 1.25  # the walkers start larger than the candidates, since too small a start is the worse fault
 _LEAST_MOVE_SHARE = 0.03
 # The size of the candidates sets the pull. One run in this many looks for larger ones, with a weaker pull.
 _SCOUT_EVERY = 6
@@ -83,9 +85,8 @@ class AnnealingSampler:
 
     def _run(self, size: float, steps: int, most: int, stop: Event) -> Draws:
         """One population from start to end, which begins with this mean size."""
-        generator, walkers, pull = self._generator, self._walkers, self._reference.pull_for(size)
-        # More steps buy both more walkers and a slower cooling.
-        count = max(min(math.isqrt(steps) // 4, _MOST_CELLS // len(walkers.rest)), 4)
+        generator, walkers, pull = self._generator, self._walkers, self._reference.pull_for(_BREADTH * size)
+        count = max(min(int(_WALKERS * math.sqrt(steps)), _MOST_CELLS // len(walkers.rest)), 4)
         points, costs = self._reference.draw(pull, count, generator), np.full((count, 3), math.nan)
         stages, shares = self._schedule(pull)
         moves = np.diff(np.round(np.cumsum(shares) * steps / count), prepend=0).astype(int)
@@ -105,8 +106,9 @@ class AnnealingSampler:
                 found = (costs[:, WALLS] == 0) & (costs[:, PITFALLS] == 0)
                 pieces.append(Draws(points[found], np.ones(found.sum())))
         draws = joined(pieces, 1 / (count * _COLLECTING_STAGES))
-        if draws.weights.sum() < _ENOUGH_CANDIDATES and len(draws.weights):
-            self._coldness = min(1.1 * self._coldness, _COLDEST)
+        if share := draws.weights.sum():
+            factor = 1.05 if share < _CANDIDATE_SHARES[0] else 0.9 if share > _CANDIDATE_SHARES[1] else 1
+            self._coldness = min(max(factor * self._coldness, _FIRST_COLDNESS), _COLDEST)
         draws = draws._replace(weights=draws.weights * from_logarithms(np.array([log_total])))
         self._weight += steps * draws.weights.sum()
         self._weighted_size += (

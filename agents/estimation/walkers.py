@@ -40,7 +40,7 @@ class Walkers(NamedTuple):
     position: Position
     moves: Moves
     rest: Integers
-    tallies: Reals  # for each kind of move: how many were proposed, and how many made
+    tallies: Reals  # for each kind of move: how many were proposed, and how many changed a cost that counts
 
 
 def reversible_moves(landscape: Landscape) -> Moves:
@@ -107,8 +107,8 @@ def sweep(
             if room < 0 or new_pitfalls == math.inf:
                 undo_changes(position, count)
                 continue
+            walkers.tallies[kind, 1] += new_walls != walls or (is_cold and (new_pitfalls != pitfalls or growth != 0))
             size, walls, pitfalls = size + growth, new_walls, new_pitfalls
-            walkers.tallies[kind, 1] += 1
         for i in range(points.shape[1]):
             points[walker, i] = position.memory[i]
         costs[walker, SIZE], costs[walker, WALLS], costs[walker, PITFALLS] = size, walls, pitfalls

@@ -99,7 +99,7 @@ class Count:
                 + guess * (self.count > self.found)
             )
         digits = 3 + (self.high < 1.02 * self.low)
-        ends = f"{rounded(self.low, digits, math.floor)} to {rounded(self.high, digits, math.ceil)}"
+        ends = range_text(self.low, self.high, digits)
         undecided = f" Its upper end includes about {rounded(self.undecided, 2)} that are undecided."
         return f"About {rounded(self.count, digits)} {vacua} (95% interval: {ends})." + undecided * bool(
             self.undecided
@@ -113,6 +113,11 @@ def rounded(number: float, digits: int = 3, direction: Any = round) -> str:
     return (
         f"{number:,}" if number < 10**7 else f"{number:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
     )
+
+
+def range_text(low: float, high: float, digits: int) -> str:
+    """Rounded outwards."""
+    return f"{rounded(low, digits, math.floor)} to {rounded(high, digits, math.ceil)}"
 
 
 def pool(measurements: Iterable[Measurement]) -> Count:
