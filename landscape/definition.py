@@ -1,7 +1,7 @@
 """The `Landscape`: a physicist's one statement of coordinates, conditions, moves and symmetries."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -52,6 +52,15 @@ class Observables:
     batched: bool = False
 
 
+@dataclass(frozen=True)
+class Core:
+    """A smaller `landscape` that is searched in another's place: see `Landscape.search_through`."""
+
+    landscape: "Landscape"
+    completions: Callable[[Point], Iterable[Any]]
+    reason: str | None
+
+
 class Landscape:
     """An integer grid with walls, pitfalls and exits.
 
@@ -77,6 +86,7 @@ class Landscape:
         """What the statement takes for granted and nobody has shown. Each forbids the word "complete"."""
         self.columns: list[Observables] = []
         self.objective: Objective | None = None
+        self.core: Core | None = None
         self.blocks: list[tuple[int, ...]] = []
         self.families: list[tuple[tuple[int, ...], ...]] = []
         self.moves: list[Move] = []
@@ -188,6 +198,22 @@ class Landscape:
         if not isinstance(reason, str) or not reason.strip():
             raise InputError(f"to vouch for {name!r}, give the reason why it is true, as a text")
         self.vouched[name] = reason
+        self._derived.clear()
+
+    def search_through(
+        self, core: "Landscape", completions: Callable[[Point], Iterable[Any]], reason: str | None = None
+    ) -> None:
+        """Search the smaller landscape `core`, and judge here the points that `completions` lists for each exit.
+
+        The list can be complete only if you give the `reason` why every class of exits is reached in this way.
+        """
+        if not isinstance(core, Landscape) or core is self or core.core or not core.coordinates:
+            raise InputError("the core must be another Landscape, with coordinates and no core of its own")
+        if not _is_function(completions):
+            raise InputError(f"completions must be a function of the core's point, not {completions!r}")
+        if reason is not None and not (isinstance(reason, str) and reason.strip()):
+            raise InputError(f"the reason why the completions are all must be a text, not {reason!r}")
+        self.core = Core(core, completions, reason)
         self._derived.clear()
 
     def observable(

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from branewalk.agents.search.driver import Driver
 from branewalk.agents.search.enumerating import Enumeration
 from branewalk.agents.search.finds import Outcome
-from branewalk.agents.search.verifying import MOST_POINTS_KEPT
+from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import Stopped
 from branewalk.landscape.arrays import Integers
@@ -53,13 +53,23 @@ def unproven_claims(driver: Driver) -> list[str]:
             ):
                 pending.remove(fact)
     doubts = [fact.description for fact in pending]
+    doubts += _unproven_symmetries(driver, driver.verifier, unvouched, deadline)
+    if driver.completer:
+        doubts += _unproven_symmetries(driver, driver.rows, [], deadline) + driver.completer.doubts()
+    return [*doubts, *landscape.assumptions]
+
+
+def _unproven_symmetries(
+    driver: Driver, verifier: Verifier, unvouched: list[Fact], deadline: float
+) -> list[str]:
+    landscape = verifier.landscape
     functions = unvouched_functions(landscape)
-    if functions and landscape.generators and driver.verifier.proven:
+    if functions and landscape.generators and verifier.proven:
         # A class was judged by one of its points, which the facts must not have favoured over the others.
         is_fair = is_invariant(landscape, [fact.formula for fact in unvouched])
-        if not (is_fair and _functions_are_symmetric(driver, deadline)):
-            doubts += [f"the symmetry of the function {name!r}" for name in functions]
-    return [*doubts, *landscape.assumptions]
+        if not (is_fair and _functions_are_symmetric(driver, verifier, deadline)):
+            return [f"the symmetry of the function {name!r}" for name in functions]
+    return []
 
 
 def _prunes(landscape: Landscape, fact: Fact) -> bool:
@@ -101,9 +111,9 @@ def _breaking(landscape: Landscape, fact: Fact, pending: list[Fact]) -> Landscap
     return breaking
 
 
-def _functions_are_symmetric(driver: Driver, deadline: float) -> bool:
+def _functions_are_symmetric(driver: Driver, verifier: Verifier, deadline: float) -> bool:
     """Ask about every point of each class that the search asked about. False if that is too much."""
-    landscape, asked = driver.landscape, driver.verifier.asked
+    landscape, asked = verifier.landscape, verifier.asked
     if asked is None:
         return False
     points = np.concatenate([np.zeros((0, len(landscape.coordinates)), dtype=np.int64), *asked])

@@ -9,10 +9,11 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from branewalk.agents.search.completing import Completer
 from branewalk.agents.search.finds import Outcome, Progress
 from branewalk.agents.search.verifying import Verifier
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.budget import Budget, Stop
+from branewalk.agents.shared.budget import UNLIMITED, Budget, Stop
 from branewalk.agents.shared.candidates import Candidates, new_candidates, remember
 from branewalk.agents.shared.runner import NEW_EXIT, Runner
 from branewalk.landscape.arrays import Integers
@@ -60,7 +61,11 @@ def available_cores() -> int:
 
 
 class Driver:
-    """One search. Whatever ends it, `outcome` has the finds."""
+    """One search. Whatever ends it, `outcome` has the finds.
+
+    `verifier` judges points of the `landscape` that is searched, and `rows` keeps the table. They are the same,
+    unless the given landscape is searched through a core.
+    """
 
     def __init__(
         self, landscape: Landscape, settings: Settings, on_progress: Callable[[Progress], None] | None = None
@@ -69,6 +74,11 @@ class Driver:
         self.workers = settings.workers or available_cores()
         self.budget = Budget(settings.steps, settings.seconds)
         self.verifier = Verifier(landscape, self.budget, self.workers, settings.max_vacua, self.report_if_due)
+        self.rows, self.completer = self.verifier, None
+        if core := landscape.core:
+            self.landscape = core.landscape
+            self.verifier = Verifier(core.landscape, self.budget, self.workers, UNLIMITED, self._complete)
+            self.completer = Completer(core, self.verifier, self.rows)
         self.activity = "preparing"
         self._schedule: Schedule | None = None
         self._overspent = False
@@ -97,13 +107,14 @@ class Driver:
             waits.listener = outer_listener
             pool.shutdown(wait=False)
             self.verifier.close()
+            self.rows.close()
             for runner in self._runners():
                 runner.close()
         seconds = self.budget.seconds()
         with suppress(KeyboardInterrupt):
             self._report()
         learned: dict[str, Any] = {each.name: each.weights for each in self._runners() if each.learns}
-        found = self.verifier
+        found = self.rows
         return Outcome(
             *(found.finds, found.undecided, self.budget.steps, seconds, stop, {**weights, **learned}),
             messages=found.messages,
@@ -117,6 +128,11 @@ class Driver:
             > self._reported[2] + _SECONDS_BETWEEN_REPORTS
         ):
             self._report()
+
+    def _complete(self) -> None:
+        if self.completer:
+            self.completer.catch_up()
+        self.report_if_due()
 
     def _runners(self) -> Sequence[Runner]:
         return self._schedule.runners if self._schedule else []
@@ -182,7 +198,7 @@ class Driver:
 
     def _report(self) -> None:
         with self.budget.uninterrupted:
-            finds, undecided, now = self.verifier.finds, self.verifier.undecided, self.budget.seconds()
+            finds, undecided, now = self.rows.finds, self.rows.undecided, self.budget.seconds()
             waits, (old_finds, old_undecided, _) = this_thread(), self._reported
             self._reported = len(finds), len(undecided), now + waits.seconds_compiling()
             if self._on_progress:

@@ -1,5 +1,6 @@
 """From settings to a finished search or enumeration: which schedule the driver gets."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -39,6 +40,10 @@ def run_search(
         schedule = partial(_asking, agent)
     elif settings.moves == "episodes":
         schedule = _episodes
+        if landscape.core:
+            # Episodes follow the landscape's own moves and rewards.
+            landscape = copy.copy(landscape)
+            landscape.core = None
     return Driver(landscape, settings, on_progress).run(schedule, weights or {}, unproven_claims)
 
 

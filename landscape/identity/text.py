@@ -74,6 +74,9 @@ class _Statement:
                 yield f"move {type(move).__name__} {move.name!r} ({', '.join(changes)})"
             else:
                 yield f"move {type(move).__name__} ({', '.join(x.name for x in move.coordinates)})"
+        if core := landscape.core:
+            digest = hashlib.sha256(str([*statement_lines(core.landscape), core.reason]).encode())
+            yield f"core {digest.hexdigest()[:16]}"
         if landscape.start:
             yield f"start {landscape.start}"
         if landscape.episodes:
