@@ -18,7 +18,7 @@ from branewalk.models.d6.cycles import is_cycle, supersymmetric_cycles
 from branewalk.models.d6.display import paper_table
 from branewalk.models.d6.embedding import standard_model_within
 from branewalk.models.d6.guides import PROOFS, at_least, equal, state_fact
-from branewalk.models.d6.model import read_rows
+from branewalk.models.d6.model import as_stacks, read_rows
 from branewalk.models.d6.papers.hooks import add_paper_layouts
 from branewalk.models.rows import as_json
 
@@ -98,7 +98,7 @@ class _Grid:
 
     def display(self, point: Point) -> str:
         rows = self.rows(point)
-        return paper_table(self.orientifold, [f"s{i}" for i in range(len(rows))], rows)
+        return paper_table(self.orientifold, [f"s{i}" for i in range(len(rows))], rows, as_stacks(rows))
 
     def read_point(self, text: str) -> list[int]:
         numbers = dict.fromkeys(self.charges, 0)

@@ -1,15 +1,14 @@
 """Landscapes whose coordinates are the wrapping numbers of given stacks."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from functools import partial
 from itertools import combinations
-from string import ascii_lowercase
 from typing import Any
 
 from sympy import Abs
 
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.errors import InputError, unknown, whole_number
+from branewalk.landscape.errors import whole_number
 from branewalk.landscape.formulas.sympy_functions import all_of, any_of, gcd, mod
 from branewalk.landscape.moves import Redraw
 from branewalk.models.d6.charges import Orientifold, Stack, charges, dot
@@ -21,15 +20,16 @@ from branewalk.models.d6.guides import (
     state_tadpole_bounds,
     supersymmetry_guide,
 )
-from branewalk.models.d6.model import Model
+from branewalk.models.d6.hidden.stating import (
+    HIDDEN_PROOF,
+    completions,
+    state_completable,
+    state_hidden_stacks,
+)
+from branewalk.models.d6.model import MAX_SIZE, MAX_WRAPPING, USUAL_HYPERCHARGE, Model
 from branewalk.models.d6.observables import add_observables
 from branewalk.models.d6.spectrum import hypercharge_mass, net_surplus
 from branewalk.models.d6.supersymmetry import is_supersymmetric
-
-MAX_STACKS = 12
-MAX_WRAPPING = 1000
-TARGETS = ("standard-model", "pati-salam", "any")
-USUAL_HYPERCHARGE = (Fraction(1, 6), Fraction(0), *[Fraction(1, 2)] * 3)
 
 _NOTE = (
     "An exit has the wanted spectrum in its net chiral matter only. Nearly all also have vector-like, "
@@ -42,7 +42,8 @@ def d6_landscape(
     sizes: Sequence[int],
     hypercharge: Sequence[Any] | None = None,
     *,
-    hidden: Sequence[int] = (),
+    hidden: Sequence[int] | str = (),
+    weak: str = "U(2)",
     target: str = "standard-model",
     tilted: Sequence[int] = (0, 0, 1),
     max_wrapping: int = 5,
@@ -54,34 +55,82 @@ def d6_landscape(
     `standard-model` takes the first stack for colour and the second for the weak group, and needs one
     `hypercharge` weight for each of `sizes`, such as "1/6". `pati-salam` needs the sizes (4, 2, 2). With `any`,
     every consistent vacuum is an exit. The coordinates are `a_0_0` = n1, `a_0_1` = l1, ... for stack a, and so on.
+
+    `hidden` lists sizes, or is "any" for every hidden sector. With `weak="USp(2)"` the second stack is a single
+    brane along an O6-plane.
     """
-    orientifold = Orientifold.checked(tilted)
     limit = whole_number(max_wrapping, "max_wrapping", 1, MAX_WRAPPING)
-    model = _checked_model(orientifold, sizes, hypercharge, hidden, target, families)
-    parameters = {"tilted": list(orientifold.tilted), "max_wrapping": limit, "families": model.families}
-    parameters["hidden"] = list(model.sizes[model.visible :])
-    groups = " x ".join(f"U({size})" for size in model.sizes)
-    landscape = Landscape(name, parameters, f"D6-brane stacks {groups} on T^6/(Z2 x Z2), with filler branes")
-    wrappings = [landscape.coordinate(letter, -limit, limit, (3, 2)) for letter in model.letters]
-    stacks = []
-    for letter, size, wrapping in zip(model.letters, model.sizes, wrappings, strict=True):
-        X, Y = charges(wrapping.ravel())
-        stacks.append(Stack(size, landscape.define(f"X_{letter}", X), landscape.define(f"Y_{letter}", Y)))
-        landscape.block(wrapping)
-        landscape.move(*map(Redraw, wrapping))
-        # On a tilted torus this says that l - n is even and gcd(n, (l - n)/2) = 1.
-        tori = zip(wrapping, orientifold.tilted, strict=True)
-        coprime = (equal(gcd(l + n, l - n), 2) if tilt else equal(gcd(n, l), 1) for (n, l), tilt in tori)
-        landscape.boundary(f"coprime_{letter}", all_of(*coprime))
-    _state_consistency(landscape, model, stacks)
-    _state_hidden(landscape, model, stacks)
-    state_tadpole_bounds(landscape, orientifold, stacks, wrappings, model.letters)
-    if target != "any":
-        (_state_standard_model if target == "standard-model" else _state_pati_salam)(landscape, model, stacks)
-        landscape.notes.append(_NOTE)
-    _state_symmetries(landscape, model, wrappings)
+    model = Model.checked(Orientifold.checked(tilted), sizes, hypercharge, hidden, weak, target, families)
+    parameters = {"tilted": list(model.orientifold.tilted), "max_wrapping": limit, "families": model.families}
+    parameters["hidden"] = "any" if model.slots else list(model.sizes[model.visible :])
+    if target == "standard-model":
+        parameters["weak"] = model.groups[1]
+    others = "any hidden stacks and filler branes" if model.slots else "filler branes"
+    description = f"D6-brane stacks {' x '.join(model.groups)} on T^6/(Z2 x Z2), with {others}"
+    landscape = Landscape(name, parameters, description)
+    _state(landscape, model, limit, visible_only=False)
     add_observables(landscape, model)
+    if target != "any":
+        landscape.notes.append(_NOTE)
+    if model.slots:
+        core = Landscape(f"{name}: visible stacks", parameters)
+        _state(core, model, limit, visible_only=True)
+        landscape.search_through(core, partial(completions, model), HIDDEN_PROOF)
     return landscape
+
+
+def _state(landscape: Landscape, model: Model, limit: int, visible_only: bool) -> None:
+    fixed = len(model.sizes)
+    letters = model.letters[:fixed] if visible_only else model.letters
+    stacks, wrappings = zip(
+        *(_add_stack(landscape, model, i, limit) for i in range(len(letters))), strict=True
+    )
+    if not visible_only:
+        _state_cancellation(landscape, model, stacks)
+        state_hidden_stacks(landscape, model, stacks)
+    # USp(2) is supersymmetric at any moduli, so it would only weaken the guide.
+    unitary = [i for i in range(fixed) if not stacks[i].symplectic]
+    guide = supersymmetry_guide(landscape, [stacks[i] for i in unitary], [letters[i] for i in unitary])
+    landscape.consistency(
+        "supersymmetry", lambda point: is_supersymmetric(model.stacks(point.coordinates)), guide
+    )
+    landscape.vouch("supersymmetry", PROOFS)
+    if visible_only:
+        state_completable(landscape, model, stacks)
+    state_tadpole_bounds(landscape, model.orientifold, stacks[:fixed], wrappings, letters)
+    if model.target == "standard-model":
+        _state_standard_model(landscape, model, stacks)
+    elif model.target == "pati-salam":
+        _state_pati_salam(landscape, model, stacks)
+    _state_symmetries(landscape, model, stacks, wrappings)
+
+
+def _add_stack(landscape: Landscape, model: Model, position: int, limit: int) -> tuple[Stack, Any]:
+    """The stack and its wrapping numbers. In a slot the size is a coordinate too, and all zeros mean no stack."""
+    letter, is_slot = model.letters[position], position >= len(model.sizes)
+    reach = MAX_WRAPPING if is_slot else limit
+    wrapping = landscape.coordinate(letter, -reach, reach, (3, 2))
+    size = landscape.coordinate(f"N_{letter}", 0, MAX_SIZE) if is_slot else model.sizes[position]
+    X, Y = charges(wrapping.ravel())
+    X, Y = landscape.define(f"X_{letter}", X), landscape.define(f"Y_{letter}", Y)
+    stack = Stack(size, X, Y)
+    landscape.block(_coordinates(stack, wrapping))
+    landscape.move(*map(Redraw, wrapping), *([Redraw(size)] if is_slot else []))
+    # On a tilted torus this says that l - n is even and gcd(n, (l - n)/2) = 1.
+    tori = zip(wrapping, model.orientifold.tilted, strict=True)
+    closed = all_of(*(equal(gcd(l + n, l - n), 2) if tilt else equal(gcd(n, l), 1) for (n, l), tilt in tori))
+    if is_slot:
+        closed = any_of(all_of(at_least(size, 1), closed), equal(absolute_sum(_coordinates(stack, wrapping))))
+    landscape.boundary(f"coprime_{letter}", closed)
+    if model.symplectic_weak and position == 1:
+        landscape.boundary(f"along_o6_plane_{letter}", all_of(equal(absolute_sum(Y)), at_least(sum(X), 1)))
+        stack = Stack(size, X, (0, 0, 0, 0), symplectic=True)
+    return stack, wrapping
+
+
+def _coordinates(stack: Stack, wrapping: Any) -> list[Any]:
+    # With the size last, the representative of a class has its empty slots at the end.
+    return [*wrapping.flat, *([] if isinstance(stack.size, int) else [stack.size])]
 
 
 def state_tadpoles(
@@ -94,46 +143,7 @@ def state_tadpoles(
         landscape.consistency(f"k_theory_{i}", equal(mod(charge, 2)))
 
 
-def _checked_model(
-    orientifold: Orientifold, sizes: Any, hypercharge: Any, hidden: Any, target: str, families: Any
-) -> Model:
-    if target not in TARGETS:
-        raise unknown("target", target, TARGETS)
-    if not all(isinstance(part, (list, tuple)) for part in (sizes, hypercharge or ())):
-        raise InputError("sizes and hypercharge must be lists")
-    if not isinstance(hidden, (list, tuple)):
-        raise InputError(f"hidden must list the hidden stacks' sizes, as in [2,1], not {hidden!r}")
-    every = tuple(whole_number(size, "a stack's size", 1, 1000) for size in (*sizes, *hidden))
-    if not sizes or len(every) > MAX_STACKS:
-        raise InputError(f"give from 1 to {MAX_STACKS} stacks")
-    if target == "pati-salam" and tuple(sizes) != (4, 2, 2):
-        raise InputError(f"the target pati-salam needs the sizes [4, 2, 2], not {list(sizes)}")
-    if target == "standard-model" and (every[:2] != (3, 2) or len(hypercharge or ()) != len(sizes)):
-        raise InputError(
-            "the target standard-model needs sizes that begin with 3, 2, and a hypercharge weight for each"
-        )
-    if target != "standard-model" and hypercharge:
-        raise InputError(f"the target {target} takes no hypercharge weights")
-    weights = [_weight(y) for y in hypercharge or ()]
-    weights += [Fraction(0)] * (len(every) - len(weights))
-    # Only where the weak stack has no hypercharge do the quark doublets come from two sectors.
-    count = orientifold.check_families(families) if target != "any" and not weights[1] else families
-    letters = tuple(ascii_lowercase[: len(every)])
-    return Model(
-        orientifold, target, letters, every, tuple(weights), len(sizes), whole_number(count, "families", 1)
-    )
-
-
-def _weight(value: Any) -> Fraction:
-    try:
-        if not isinstance(value, float) or value * 4 % 1 == 0:
-            return Fraction(str(value))
-    except (ValueError, ZeroDivisionError):
-        pass
-    raise InputError(f'the hypercharge weight {value!r} is no exact fraction; write it as in "1/6"')
-
-
-def _state_consistency(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
+def _state_cancellation(landscape: Landscape, model: Model, stacks: Sequence[Stack]) -> None:
     orientifold = model.orientifold
     # |Y| has the parity of Y, and shows that the image of a stack changes nothing.
     k_charges = [sum(stack.size * Abs(stack.Y[i], evaluate=False) for stack in stacks) for i in range(4)]
@@ -145,38 +155,20 @@ def _state_consistency(landscape: Landscape, model: Model, stacks: list[Stack]) 
     # The tadpoles imply it, so the search need not look.
     landscape.consistency("cubic_anomaly", all_of(*map(equal, anomalies)), guide=all_of())
     landscape.vouch("cubic_anomaly", PROOFS)
-    guide = supersymmetry_guide(landscape, stacks, model.letters)
-    landscape.consistency(
-        "supersymmetry", lambda point: is_supersymmetric(model.stacks(point.coordinates)), guide
-    )
-    landscape.vouch("supersymmetry", PROOFS)
 
 
-def _state_hidden(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
-    """A brane along an O6-plane is a filler, and hidden branes on one cycle are one stack."""
-    hidden_roles = set(map(model.role, range(model.visible, len(stacks))))
-    hidden = [(model.letters[i], stack) for i, stack in enumerate(stacks) if model.role(i) in hidden_roles]
-    for letter, stack in hidden:
-        landscape.boundary(f"no_filler_{letter}", at_least(absolute_sum(stack.Y), 1))
-    for (a, first), (b, second) in combinations(hidden, 2):
-        # X and |Y| name a supersymmetric cycle together with its image.
-        differences = [x - y for x, y in zip(_unoriented(first), _unoriented(second), strict=True)]
-        landscape.boundary(f"different_cycles_{a}{b}", at_least(absolute_sum(differences), 1))
-
-
-def _unoriented(stack: Stack) -> list[Any]:
-    return [*stack.X, *(Abs(y, evaluate=False) for y in stack.Y)]
-
-
-def _state_standard_model(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
+def _state_standard_model(landscape: Landscape, model: Model, stacks: Sequence[Stack]) -> None:
     orientifold, families = model.orientifold, model.families
-    landscape.target("massless_hypercharge", all_of(*map(equal, hypercharge_mass(stacks, model.weights))))
-    surplus = net_surplus(orientifold, stacks, model.weights, families)
+    weights = model.weights_for(len(stacks))
+    landscape.target("massless_hypercharge", all_of(*map(equal, hypercharge_mass(stacks, weights))))
+    # Without the hidden stacks, this counts their share of the tadpoles as fillers, which gives the same net counts.
+    surplus = net_surplus(orientifold, stacks, weights, families)
     guide = None
-    if model.weights[: model.visible] == USUAL_HYPERCHARGE and model.sizes[:5] == (3, 2, 1, 1, 1):
+    a, b, *singles = stacks[: model.visible]
+    usual = (*USUAL_HYPERCHARGE[:2], *[USUAL_HYPERCHARGE[2]] * len(singles))
+    if weights[: model.visible] == usual and all(c.size == 1 for c in singles):
         # Given the tadpoles and a massless hypercharge, these three say as much as the whole spectrum.
-        a, b, *singles = stacks[: model.visible]
-        quarks = equal(2 * dot(a.Y, b.X), -families * orientifold.covering)
+        quarks = equal(b.size * dot(a.Y, b.X), -families * orientifold.covering)
         no_sextets = equal(dot(a.X, a.Y), 2 * sum(a.Y))
         antiquarks = equal(
             sum(dot(a.Y, c.X) for c in singles) - dot(a.Y, a.X), families * orientifold.covering
@@ -188,7 +180,7 @@ def _state_standard_model(landscape: Landscape, model: Model, stacks: list[Stack
             landscape.vouch(f"surplus_of_{representation}", PROOFS)
 
 
-def _state_pati_salam(landscape: Landscape, model: Model, stacks: list[Stack]) -> None:
+def _state_pati_salam(landscape: Landscape, model: Model, stacks: Sequence[Stack]) -> None:
     orientifold, families = model.orientifold, model.families
     a, b, c = stacks[:3]
     landscape.target("left_handed_families", equal(sum(orientifold.intersections(a, b)), families))
@@ -199,14 +191,18 @@ def _state_pati_salam(landscape: Landscape, model: Model, stacks: list[Stack]) -
     landscape.vouch("right_handed_from_one_sector", PROOFS)
 
 
-def _state_symmetries(landscape: Landscape, model: Model, wrappings: list[Any]) -> None:
+def _state_symmetries(
+    landscape: Landscape, model: Model, stacks: Sequence[Stack], wrappings: Sequence[Any]
+) -> None:
     roles: dict[object, list[Any]] = {}
-    for i, (letter, w) in enumerate(zip(model.letters, wrappings, strict=True)):
+    for i, (stack, w, weight) in enumerate(
+        zip(stacks, wrappings, model.weights_for(len(stacks)), strict=True)
+    ):
         for torus in (0, 1):
-            landscape.symmetry(f"signs_{letter}_{torus}", {x: -x for x in (*w[torus], *w[2])})
-        if not model.weights[i] and (i > 0 or model.target == "any"):
-            landscape.symmetry(f"image_{letter}", {l: -l for l in w[:, 1]})
-        roles.setdefault(model.role(i), []).append(w)
+            landscape.symmetry(f"signs_{model.letters[i]}_{torus}", {x: -x for x in (*w[torus], *w[2])})
+        if not weight and (i > 0 or model.target == "any"):
+            landscape.symmetry(f"image_{model.letters[i]}", {l: -l for l in w[:, 1]})
+        roles.setdefault(model.role(i), []).append(_coordinates(stack, w))
     for members in roles.values():
         landscape.interchangeable(members)
     for i, j in combinations(range(3), 2):

@@ -13,9 +13,17 @@ from branewalk.landscape.formulas.sympy_functions import divide
 
 
 class Stack(NamedTuple):
-    size: int
+    """A `symplectic` stack lies along an O6-plane, and its matter is counted under USp(2N) instead of U(N)."""
+
+    size: Any
     X: Sequence[Any]
     Y: Sequence[Any]
+    symplectic: bool = False
+
+    @property
+    def dimension(self) -> Any:
+        """Of the fundamental representation."""
+        return 2 * self.size if self.symplectic else self.size
 
 
 def charges(wrapping: Sequence[Any]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
@@ -60,7 +68,7 @@ class Orientifold:
         if count % 2 and not any(self.tilted):
             raise InputError(
                 f"{count} families are impossible with no tilted torus, where I_ab + I_ab' is always even. "
-                "Tilt a torus, or ask for an even number."
+                "Tilt a torus, ask for an even number, or give standard-model the parameter weak=USp2."
             )
         return count
 

@@ -1,15 +1,17 @@
 """One D6 model as papers print it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from branewalk.models.d6.charges import Orientifold
-from branewalk.models.d6.model import as_stacks
+from branewalk.models.d6.charges import Orientifold, Stack
 from branewalk.models.d6.spectrum import Sector, sectors
 
 
-def paper_table(orientifold: Orientifold, letters: Sequence[str], rows: Sequence[Sequence[int]]) -> str:
+def paper_table(
+    orientifold: Orientifold, letters: Sequence[str], rows: Sequence[Sequence[int]], stacks: Sequence[Stack]
+) -> str:
     """Wrapping numbers and intersections in one table, then the whole chiral spectrum."""
-    stacks = as_stacks(rows)
+    letters = letters[: len(rows)]
     fillers = orientifold.fillers(stacks)
     header = ["stack", "N", "(n1,l1)(n2,l2)(n3,l3)", "Sym", "Anti"]
     table = [header + [letter + prime for letter in letters[1:] for prime in ("", "'")]]
@@ -29,15 +31,20 @@ def paper_table(orientifold: Orientifold, letters: Sequence[str], rows: Sequence
     ]
     for sector in sectors(orientifold, stacks):
         if sector.copies and (sector.plane is None or fillers[sector.plane] > 0):
-            lines.append(f"  {abs(sector.copies)!s:>4} x {_name(sector, letters, rows, fillers)}")
+            lines.append(f"  {abs(sector.copies)!s:>4} x {_name(sector, letters, stacks, fillers)}")
     return "\n".join(lines)
 
 
-def _name(
-    sector: Sector, letters: Sequence[str], rows: Sequence[Sequence[int]], fillers: Sequence[int]
-) -> str:
+def short_group(group: str) -> str:
+    """`U(3) x U(1) x U(1)` as `U(3)xU(1)^2`."""
+    powers = Counter(group.split(" x "))
+    return "x".join(factor + (f"^{power}" if power > 1 else "") for factor, power in powers.items())
+
+
+def _name(sector: Sector, letters: Sequence[str], stacks: Sequence[Stack], fillers: Sequence[int]) -> str:
     parts = [
-        f"{rows[i][0]}{'*' if sign * sector.copies < 0 else ''}_{letters[i]}" for i, sign in sector.indices
+        f"{stacks[i].dimension}{'*' if sign * sector.copies < 0 and not stacks[i].symplectic else ''}_{letters[i]}"
+        for i, sign in sector.indices
     ]
     if sector.plane is not None:
         return f"({parts[0]}, {2 * fillers[sector.plane]}_O{sector.plane})"

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
-from branewalk.models.d6.builder import USUAL_HYPERCHARGE
 from branewalk.models.d6.charges import Orientifold, Stack, charges
-from branewalk.models.d6.model import as_stacks
+from branewalk.models.d6.model import USUAL_HYPERCHARGE, as_stacks
 from branewalk.models.d6.spectrum import net_surplus
 
 Wrapping = tuple[int, ...]

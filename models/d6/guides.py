@@ -59,6 +59,11 @@ def supersymmetry_guide(landscape: Landscape, stacks: Sequence[Stack], letters: 
     return all_of(*parts)
 
 
+def leaves_room(rest: Sequence[Expression]) -> Expression:
+    """Of what some stacks leave of the tadpoles, nothing is negative, or all else is positive."""
+    return any_of(at_least(Min(*rest, evaluate=False)), at_least(_positives(rest), 3))
+
+
 def state_tadpole_bounds(
     landscape: Landscape,
     orientifold: Orientifold,
@@ -74,8 +79,7 @@ def state_tadpole_bounds(
     for last, stack in enumerate(stacks):
         for first in range(last + 1):
             if first + 1 < len(stacks):
-                rest = orientifold.unfilled([*stacks[:first], stack])
-                condition = any_of(at_least(Min(*rest, evaluate=False)), at_least(_positives(rest), 3))
+                condition = leaves_room(orientifold.unfilled([*stacks[:first], stack]))
                 state_fact(landscape, f"room_after_{''.join(letters[:first])}{letters[last]}", condition)
         # So some positive X is at most T/N, and each X holds a factor from every torus.
         smaller = [Min(*(Abs(x, evaluate=False) for x in torus), evaluate=False) for torus in wrappings[last]]

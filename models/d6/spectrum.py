@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from branewalk.models.d6.charges import Orientifold, Stack
+from branewalk.models.d6.charges import Orientifold, Stack, over
 
 
 class Sector(NamedTuple):
@@ -52,11 +52,13 @@ def sectors(orientifold: Orientifold, stacks: Sequence[Stack]) -> Iterator[Secto
     for (i, a), (j, b) in combinations(enumerate(stacks), 2):
         direct, image = orientifold.intersections(a, b)
         yield Sector("bifundamental", ((i, 1), (j, -1)), direct)
-        yield Sector("bifundamental", ((i, 1), (j, 1)), image)
+        # A symplectic stack is its own image, so the first sector already holds both halves of its fundamental.
+        if not (a.symplectic or b.symplectic):
+            yield Sector("bifundamental", ((i, 1), (j, 1)), image)
     for i, a in enumerate(stacks):
         symmetric, antisymmetric = orientifold.tensors(a)
         yield Sector("symmetric", ((i, 1), (i, 1)), symmetric)
-        if a.size > 1:
+        if a.size != 1:
             yield Sector("antisymmetric", ((i, 1), (i, 1)), antisymmetric)
         for plane in range(4):
             yield Sector("filler", ((i, 1),), -a.Y[plane], plane)
@@ -71,11 +73,11 @@ def visible_spectrum(
         factors = [(1, 0)] * visible
         copies = sector.copies if sector.plane is None else sector.copies * 2 * fillers[sector.plane]
         for i, sign in dict(sector.indices).items():
-            dimension, orientation = _irreducible(sector.kind, stacks[i].size)
+            size = stacks[i].dimension
             if i < visible:
-                factors[i] = (dimension, sign * orientation)
+                factors[i] = (_dimension(sector.kind, size), sign * _orientation(sector.kind, size))
             else:
-                copies *= dimension
+                copies *= _dimension(sector.kind, size)
         yield (
             Representation(
                 tuple(factors), sum((sign * weights[i] for i, sign in sector.indices), Fraction())
@@ -106,11 +108,12 @@ def hypercharge_mass(stacks: Sequence[Stack], weights: Sequence[Fraction]) -> li
     ]
 
 
-def _irreducible(kind: str, size: int) -> tuple[int, int]:
-    """The dimension and sign of a stack's fundamental or tensor under SU(size)."""
-    orientation = int(size > 2)
-    if kind == "symmetric":
-        return size * (size + 1) // 2, orientation
-    if kind == "antisymmetric":
-        return size * (size - 1) // 2, {3: -1, 4: 0}.get(size, orientation)
-    return size, orientation
+def _dimension(kind: str, size: Any) -> Any:
+    """Of a stack's fundamental or tensor."""
+    shift = {"symmetric": 1, "antisymmetric": -1}.get(kind)
+    return size if shift is None else over(size * (size + shift), 2)
+
+
+def _orientation(kind: str, size: int) -> int:
+    """Its sign as a representation of SU(size): see `Representation`."""
+    return {3: -1, 4: 0}.get(size, int(size > 2)) if kind == "antisymmetric" else int(size > 2)
