@@ -62,7 +62,7 @@ def test_the_sectors_of_no_stacks_are_all_vacua_at_every_moduli(tilted, tadpole)
         assert here == vacua_at(orientifold, U)
 
 
-@pytest.mark.parametrize("tilted", [(0, 0, 0), (1, 0, 0)])
+@pytest.mark.parametrize("tilted", [(0, 0, 0), (0, 0, 1)])
 def test_two_long_cycles_that_cancel_each_other_are_found(tilted):
     """Each overshoots a tadpole by far, so only the bound for pairs reaches them."""
     orientifold = Orientifold(tilted)
