@@ -107,7 +107,9 @@ def sweep(
             if room < 0 or new_pitfalls == math.inf:
                 undo_changes(position, count)
                 continue
-            walkers.tallies[kind, 1] += new_walls != walls or (is_cold and (new_pitfalls != pitfalls or growth != 0))
+            walkers.tallies[kind, 1] += new_walls != walls or (
+                is_cold and (new_pitfalls != pitfalls or growth != 0)
+            )
             size, walls, pitfalls = size + growth, new_walls, new_pitfalls
         for i in range(points.shape[1]):
             points[walker, i] = position.memory[i]

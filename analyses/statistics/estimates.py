@@ -111,7 +111,9 @@ def rounded(number: float, digits: int = 3, direction: Any = round) -> str:
     unit = 10 ** max(len(str(int(number))) - digits, 0)
     number = direction(number / unit) * unit
     return (
-        f"{number:,}" if number < 10**7 else f"{number:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
+        f"{number:,}"
+        if number < 10**6 or unit == 1
+        else f"{number:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
     )
 
 

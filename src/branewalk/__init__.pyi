@@ -7,6 +7,8 @@ from .analyses.tables.vacua import numeric as numeric
 from .api.checking import check as check
 from .api.describing import describe as describe
 from .api.enumerating import enumerate as enumerate
+from .api.estimating.estimate import Estimate as Estimate
+from .api.estimating.estimate import estimate as estimate
 from .api.exporting import write_table as write_table
 from .api.graphing import graph as graph
 from .api.graphing import islands as islands

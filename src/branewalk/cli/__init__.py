@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from branewalk.cli import campaigning, checking, enumerating, searching, validating
+from branewalk.cli import campaigning, checking, enumerating, estimating, searching, validating
 from branewalk.landscape.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command("list")(searching.list_names)
 app.command()(searching.describe)
 app.command()(searching.search)
 app.command("enumerate")(enumerating.enumerate_exits)
+app.command()(estimating.estimate)
 app.command()(checking.check)
 app.command()(validating.validate)
 app.command()(campaigning.campaign)

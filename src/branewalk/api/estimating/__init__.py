@@ -1,0 +1,1 @@
+"""`branewalk.estimate`: how many vacua there are, and what share of them has a property."""
