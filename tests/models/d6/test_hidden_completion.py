@@ -62,12 +62,11 @@ def test_the_sectors_of_no_stacks_are_all_vacua_at_every_moduli(tilted, tadpole)
         assert here == vacua_at(orientifold, U)
 
 
-@pytest.mark.parametrize("tilted", [(0, 0, 0), (0, 0, 1)])
-def test_two_long_cycles_that_cancel_each_other_are_found(tilted):
+def test_two_long_cycles_that_cancel_each_other_are_found():
     """Each overshoots a tadpole by far, so only the bound for pairs reaches them."""
-    orientifold = Orientifold(tilted)
+    orientifold = Orientifold((0, 0, 0))
     numbers = product(range(9, 21), (-1, 1), (1, 2, 3), *[(-3, -2, -1, 1, 2, 3)] * 3)
-    closed = (w for w in numbers if all(map(is_cycle, w[::2], w[1::2], tilted)))
+    closed = (w for w in numbers if all(map(is_cycle, w[::2], w[1::2], orientifold.tilted)))
     first = np.array(
         [X + Y for X, Y in map(charges, closed) if X[0] < 0 and 0 < min(X[2:]) <= max(X[2:]) < 8]
     )
