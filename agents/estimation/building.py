@@ -3,6 +3,7 @@
 An option's value is the logarithm of the number of candidates below it, up to a factor that the prior knows.
 Options are drawn in proportion to those numbers, and a finished point weighs one over the chance of its path.
 So the weights are right on average whatever has been learned, and learning only makes them more equal.
+A share ε of the steps is uniform. Without them, what the values underrate would go unseen, and so would its error.
 
 Two more lotteries save work, and are made up for in the weight. An option that the prior finds unlikely is only
 sometimes offered. A path that promises far more than the whole count is split into copies that share its weight,
@@ -17,7 +18,7 @@ import numpy as np
 from branewalk.agents.estimation.sums import BUCKETS, Sums
 from branewalk.agents.native.randomness import draw_fraction
 from branewalk.agents.shared.position import Position, set_coordinate
-from branewalk.agents.td.learner import BUFFER_FULL, Learner
+from branewalk.agents.td.learner import BOLTZMANN, BUFFER_FULL, UNIFORM, Learner
 from branewalk.agents.td.loop import move_source
 from branewalk.agents.td.rules import log_sum_exp
 from branewalk.landscape.arrays import Integers, Reals
@@ -29,6 +30,8 @@ MOST_COPIES = 128
 # A path is left alone while it promises within this factor of the whole count.
 _TOLERANCE = 3.0
 _MOST_COPIES_AT_ONCE = 4
+# This share of even the least promising paths is spared to its end, since the values may be wrong about them.
+_LEAST_SURVIVAL = 0.1
 # Passing over this many levels with nothing to choose takes about as long as weighing one option.
 _LEVELS_A_STEP = 16
 
@@ -42,6 +45,7 @@ STATE = np.dtype(
         ("level", np.int64),
         ("options", np.int64),  # how many are listed in `offered`; 0 between paths
         ("log_weight", np.float64),
+        ("is_spared", np.int64),
         ("copies_left", np.int64),
         ("waiting", np.int64),  # copies whose turn is still to come
         ("found", np.int64),
@@ -89,13 +93,15 @@ def _offer(source: Building, learner: Learner) -> int:
         features[plain + 1] = state.level
         learner.sizes[option] = source.log_priors[row]
     run_state.steps += state.options
+    run_state.policy = UNIFORM if draw_fraction(run_state) < run_state.epsilon else BOLTZMANN
     return int(state.options)
 
 
 @inlined
 def _take(source: Building, learner: Learner, choice: int) -> tuple[float, bool]:
     state, run_state = source.state[0], learner.run_state[0]
-    log_chance = learner.values[choice] - log_sum_exp(learner.values[: state.options])
+    by_value = math.exp(learner.values[choice] - log_sum_exp(learner.values[: state.options]))
+    log_chance = math.log((1 - run_state.epsilon) * by_value + run_state.epsilon / state.options)
     log_promise = state.log_weight + learner.values[choice] - log_chance
     state.log_weight -= log_chance
     reward = _place(source, source.offered[choice])
@@ -113,6 +119,7 @@ def _take(source: Building, learner: Learner, choice: int) -> tuple[float, bool]
 def _begin_path(source: Building) -> None:
     """Take up the last copy that waits, or begin a new episode."""
     state, width = source.state[0], len(source.totals)
+    state.is_spared = 0
     if state.waiting:
         state.waiting -= 1
         state.level = source.copies[state.waiting, width]
@@ -141,8 +148,9 @@ def _place(source: Building, row: int) -> float:
 def _split_or_end(source: Building, run_state: Any, promise: float) -> bool:
     """`promise` is what this path is expected to add, over the whole count. Say whether it goes on."""
     state, width = source.state[0], len(source.totals)
-    if promise < 1 / _TOLERANCE:
-        survival = promise * _TOLERANCE / 2
+    if promise < 1 / _TOLERANCE and not state.is_spared:
+        survival = max(promise * _TOLERANCE / 2, _LEAST_SURVIVAL)
+        state.is_spared = survival == _LEAST_SURVIVAL
         if draw_fraction(run_state) >= survival:
             return False
         state.log_weight -= math.log(survival)

@@ -19,7 +19,10 @@ from branewalk.landscape.jit.cache import compiled
 
 # The constants were tuned for the least variance a second on brane-numbers, with the tadpoles 16 and 24.
 _RATE = 0.5  # shared among an option's features
-_RATE_DECAY = 200.0  # the visits after which a weight's rate has halved
+# A weight's rate has halved after this many visits for each level. Values need time to travel up many levels,
+# while with few levels a high rate only forgets the rare successes.
+_RATE_DECAY = 1 / 3
+_UNIFORM_STEPS, _MOST_EPSILON = 2, 0.2  # in an episode that has a choice at every level
 _MOST_VISITS = 10_000.0  # the rate falls no further, since the values of later levels still change
 _TILES = 72
 _OFFERED_FROM = 1 / 30  # a row less likely than this, beside its level's first, is only sometimes offered
@@ -47,7 +50,8 @@ class SoftQSampler:
             rule=codes.SOFT_Q,
             policy=codes.BOLTZMANN,
             rate=learns * _RATE / features,
-            rate_decay=learns * _RATE_DECAY,
+            rate_decay=learns * max(_RATE_DECAY * levels, 1),
+            epsilon=min(_UNIFORM_STEPS / levels, _MOST_EPSILON),
             discount=1,
             slope=1,
             clip=_CLIP,

@@ -32,6 +32,7 @@ SAMPLERS: dict[str, Callable[[Landscape, np.random.SeedSequence], Sampler]] = {
 # A part takes a twelfth of the steps so far, and the first fifth of all steps only learns. So whenever the budget
 # ends, about twenty parts count, each as large as it can be.
 _SMALLEST_PART, _GROWTH, _LEARNING_SHARE = 20_000, 12, 0.2
+# In the first rounds the methods race, and annealing tries out its pulls. They never count towards an interval.
 _ROUNDS_OF_A_RACE, _ROUNDS_COMPARED = 12, 8
 # Listing may take a third of the budget, and is tried if there seem to be no more vacua than it can verify in that.
 _LISTING_SHARE, _LISTED_A_SECOND, _STEPS_A_LISTED = 1 / 3, 50_000, 100
@@ -58,6 +59,8 @@ class Series:
         counted = (1 - _LEARNING_SHARE) * self.steps * len(tallies)
         while sum(tally.part.steps for tally in self.tallies[len(tallies) :]) >= counted:
             del self.tallies[: len(tallies)]
+        if len(self.counts) == _ROUNDS_OF_A_RACE + 1:
+            self.tallies = tallies
 
     def merit(self) -> tuple[float, float]:
         """Unbiased estimates all have the same mean, so the steadier has the higher lower quartile."""
