@@ -64,13 +64,15 @@ class Layout:
 class Figure(NamedTuple):
     """One model in LaTeX: a `table` whose first row is its header, or a `formula`, or both.
 
-    `shown` are the columns that it holds. The others are listed next to it.
+    `shown` are the columns that it holds. The others are listed next to it. A table that is too wide is cut
+    before its column number `cut`, and wherever else it must be.
     """
 
     shown: Collection[str]
     title: str = ""
     table: Sequence[Sequence[str]] = ()
     formula: str = ""
+    cut: int = 0
 
 
 class Typesetter:

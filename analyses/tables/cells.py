@@ -106,16 +106,15 @@ def exact_text(cell: Cell) -> str:
 
 def readable_text(cell: Cell) -> str:
     """For people: a short number exactly, and any other rounded to six digits."""
-    if isinstance(cell, float):
-        if not math.isfinite(cell):
-            return str(cell)
-        rounded = _ROUNDED.create_decimal(repr(cell)).normalize(_ROUNDED)
-        # A float that ends in zeros keeps them, since 1 would claim to be exact.
-        rounded = rounded if float(rounded) == cell else _ROUNDED.create_decimal(repr(cell))
+    if isinstance(cell, float) and math.isfinite(cell):
+        exact = Fraction(repr(cell))
     elif isinstance(cell, (int, Fraction)) and not _is_short(cell):
-        rounded = _ROUNDED.divide(cell.numerator, cell.denominator)
+        exact = Fraction(cell)
     else:
         return exact_text(cell)
+    rounded = _ROUNDED.divide(exact.numerator, exact.denominator)
+    # A rounded number keeps its final zeros, since without them it would seem exact.
+    rounded = rounded.normalize(_ROUNDED) if rounded == exact else rounded
     return f"{rounded:f}" if -4 <= rounded.adjusted() < _DIGITS_SHOWN - 1 else f"{rounded:e}"
 
 

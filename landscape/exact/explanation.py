@@ -73,8 +73,11 @@ def explain(landscape: Landscape, point: Sequence[int]) -> Explanation:
             readings.append(Reading(condition.name, condition.role, *_read(check, condition.formula, values)))
         else:
             readings.append(_read_function(check, condition, values, kind))
-        if readings[-1].holds is False and (describe := landscape.presentation.failures.get(condition.name)):
-            readings[-1] = replace(readings[-1], detail=f"fails: {describe(Point(check, values))}")
+        holds, describe = readings[-1].holds, landscape.presentation.failures.get(condition.name)
+        if describe and holds is not None:
+            # The formula's own numbers may be in units that suit the search and mean nothing to a reader.
+            detail = "holds" if holds else f"fails: {describe(Point(check, values))}"
+            readings[-1] = replace(readings[-1], detail=detail)
     observed = zip(landscape.observable_names, check.observe(values), strict=True) if kind == "exit" else ()
     return Explanation(tuple(point), kind, readings, dict(observed))
 

@@ -10,9 +10,10 @@ from branewalk.analyses.tables.cells import PagedTable, cells_of, machine_intege
 
 ColumnType: TypeAlias = Literal["int64", "Int64", "boolean", "float64", "object"]
 """As pandas names them. An `object` column is written as text, which keeps its numbers exact."""
+Fits: TypeAlias = Callable[[int | float], bool]
 
 _BLANK = type(None)
-_LARGEST_IN_A_DOUBLE = 2**53
+LARGEST_IN_A_DOUBLE = 2**53
 
 
 class _LateType(Exception):
@@ -22,10 +23,10 @@ class _LateType(Exception):
 def write_typed(
     table: PagedTable,
     file: BinaryIO,
-    largest: int,
+    fits: Fits,
     write: Callable[[Iterator[pd.DataFrame], dict[str, ColumnType]], None],
 ) -> None:
-    """Call `write(pages, types)`. Integers beyond `largest` count as text.
+    """Call `write(pages, types)`. A number counts as text unless it `fits` the format.
 
     The types are guessed from the first page. If a later one needs others, writing starts again with those.
     """
@@ -33,7 +34,7 @@ def write_typed(
 
     def types_after(page: pd.DataFrame) -> dict[str, ColumnType]:
         for name, seen in kinds.items():
-            seen.update(_kinds(page, name, largest))
+            seen.update(_kinds(page, name, fits))
         return {name: _type(seen) for name, seen in kinds.items()}
 
     def checked(pages: Iterator[pd.DataFrame], types: dict[str, ColumnType]) -> Iterator[pd.DataFrame]:
@@ -55,14 +56,16 @@ def write_typed(
             file.truncate()
 
 
-def _kinds(page: pd.DataFrame, name: str, largest: int) -> set[Any]:
+def _kinds(page: pd.DataFrame, name: str, fits: Fits) -> set[Any]:
     numbers = machine_integers(page, name)
     cells = (
         cells_of(page, name) if numbers is None or not len(page) else [int(numbers.min()), int(numbers.max())]
     )
     kinds: set[Any] = set(map(type, cells))
-    size = max(abs(x) for x in cells if type(x) is int) if int in kinds else 0
-    return kinds | ({str} if size > largest else {"long"} if size > _LARGEST_IN_A_DOUBLE else set())
+    for kind in kinds & {int, float}:
+        size = max(abs(x) for x in cells if type(x) is kind)
+        kinds.add(str if not fits(size) else "long" if kind is int and size > LARGEST_IN_A_DOUBLE else kind)
+    return kinds
 
 
 def _type(seen: set[Any]) -> ColumnType:

@@ -75,7 +75,7 @@ def _figure(style: Style, row: Row) -> Figure | None:
 def _model(style: Style, number: int, row: Row, figure: Figure) -> str:
     """The figure under its title, and the other columns below a table or beside a formula."""
     notes = [
-        f"{style.heading(name)}~$=$ {style.cell(name, value)}"
+        _equation(style.heading(name), style.cell(name, value))
         for name, value in row.items()
         if name not in figure.shown and value not in (None, "")
     ]
@@ -84,13 +84,18 @@ def _model(style: Style, number: int, row: Row, figure: Figure) -> str:
         rf"\textbf{{Model {number}}}{': ' * bool(figure.title)}{figure.title}\par\smallskip",
     ]
     if figure.table:
-        lines += [_panels(figure.table, "c" + "r" * (len(figure.table[0]) - 1)), r"\par\smallskip"]
+        lines += [_panels(figure.table, "c" + "r" * (len(figure.table[0]) - 1), figure.cut), r"\smallskip"]
     if figure.formula:
         beside = r"\usebox0\hfill\parbox{\dimexpr\linewidth-\wd0-1.5em}{\raggedright"
         lines += [rf"\sbox0{{${figure.formula}$}}%", beside, "\\par\n".join(notes) + "}"]
     else:
         lines.append(";\\quad\n".join(notes))
     return "\n".join([*filter(None, lines), r"\end{minipage}\par\bigskip", ""])
+
+
+def _equation(heading: str, cell: str) -> str:
+    left = heading[:-1] if heading.endswith("$") and not heading.endswith("\\$") else heading + "~$"
+    return left + "=" + (cell[1:] if cell.startswith("$") else "$ " + cell)
 
 
 def _tables(style: Style, names: Sequence[str], rows: Sequence[Row], first: int) -> Iterator[str]:
@@ -117,20 +122,21 @@ def _tables(style: Style, names: Sequence[str], rows: Sequence[Row], first: int)
         yield f"\\begin{{center}}{_SMALL_TYPE}\n{_panels([header, *part], alignment)}\n\\end{{center}}\n"
 
 
-def _panels(grid: Grid, alignment: str) -> str:
+def _panels(grid: Grid, alignment: str, cut: int = 0) -> str:
     """Columns that do not fit go into further tables, which repeat the first. LaTeX sets these side by side
     where the page has room."""
     widths = _column_widths(grid)
     groups = [[0]]
     for i in range(1, len(widths)):
-        if len(groups[-1]) > 1 and sum(widths[j] for j in (*groups[-1], i)) > _WIDTH:
+        needed = sum(widths) if i == cut else sum(widths[j] for j in (*groups[-1], i))
+        if len(groups[-1]) > 1 and needed > _WIDTH:
             groups.append([0])
         groups[-1].append(i)
-    gap = r"\setlength{\lineskip}{6pt}" * (len(groups) > 1)
-    return gap + "\\quad\n".join(
+    tables = "\\quad\n".join(
         _tabular([[row[i] for i in group] for row in grid], "".join(alignment[i] for i in group))
         for group in groups
     )
+    return tables + "\\par" if len(groups) == 1 else f"{{\\setlength{{\\lineskip}}{{6pt}}%\n{tables}\\par}}"
 
 
 def _tabular(grid: Grid, alignment: str) -> str:

@@ -102,7 +102,8 @@ def escaped(text: str) -> str:
         return r"\allowbreak{}".join("".join(map(_character, part)) for part in parts)
 
     minus_signs = re.sub(r"(?<![\w-])-(?=\d)", "−", text)
-    return re.sub(r"\S+", word, re.sub(r"\s", " ", minus_signs))
+    latex = re.sub(r"\S+", word, re.sub(r"\s", " ", minus_signs))
+    return re.sub(r"(?<!-)-\{\}(?!-)", "-", latex)
 
 
 def _character(character: str) -> str:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, exact_text
-from branewalk.analyses.tables.formats.column_types import ColumnType, write_typed
+from branewalk.analyses.tables.formats.column_types import LARGEST_IN_A_DOUBLE, ColumnType, write_typed
 
 Spelling: TypeAlias = Callable[[Cell], str]
 
@@ -50,8 +50,10 @@ def write_json_lines(table: PagedTable, file: BinaryIO) -> None:
         cells: dict[str, Spelling] = {name: spellings.get(kind, json.dumps) for name, kind in types.items()}
         file.writelines(_lines(pages, cells, [*keys, "}\n"]))
 
-    # Most readers of JSON round to a double, so a column that this would change is written as text.
-    write_typed(table, file, 2**53, write)
+    # Most readers of JSON round to a double, and JSON has no infinity.
+    write_typed(
+        table, file, lambda x: x < math.inf if isinstance(x, float) else x <= LARGEST_IN_A_DOUBLE, write
+    )
 
 
 def write_mathematica(table: PagedTable, file: BinaryIO) -> None:
@@ -117,10 +119,7 @@ def _json_text(value: Cell) -> str:
 
 
 def _json_float(value: Any) -> str:
-    """JSON has no word for infinity, but its readers take a number beyond the largest double for it."""
-    if value is None:
-        return "null"
-    return repr(float(value)) if math.isfinite(value) else "2e308" if value > 0 else "-2e308"
+    return "null" if value is None else repr(float(value))
 
 
 def _mathematica_cell(value: Cell) -> str:

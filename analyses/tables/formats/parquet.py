@@ -28,7 +28,7 @@ def write_parquet(table: PagedTable, file: BinaryIO) -> None:
                     pa.table([_values(page, *column) for column in types.items()], schema=schema)
                 )
 
-    write_typed(table, file, 2**63 - 1, write)
+    write_typed(table, file, lambda x: isinstance(x, float) or x < 2**63, write)
 
 
 def _values(page: pd.DataFrame, name: str, dtype: ColumnType) -> Any:

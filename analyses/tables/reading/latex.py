@@ -26,8 +26,9 @@ _CHARACTERS = {
     "textasciicircum": "^",
 }
 _MATRIX = re.compile(
+    r"(?:\\left[(\[]\s*)?"
     rf"\\begin\{{(?:array\}}{_OPTION}{_GROUP}|(?:[pb]|small)?matrix\}})"
-    r"((?:[-−+\d\s&~{}]|\\\\|\\[,;!]|\\phantom\{-\})*)\\end\{\w+\}"
+    r"((?:[-−+\d\s&~{}]|\\\\|\\[,;!]|\\phantom\{-\})*)\\end\{\w+\}(?:\s*\\right[)\]])?"
 )
 _TABLE = re.compile(
     rf"\\begin\{{(tabular|longtable|array|tabular[*x](?=\}}))\}}{_OPTION}(?:{_GROUP}){{1,2}}(.*?)\\end\{{\1\}}",

@@ -21,6 +21,7 @@ _SYMBOLS = {
     "ga2_over_gy2": "g_a^2/g_Y^2",
     "sin2_theta": r"\sin^2\theta_W",
     "higgs": "n_H",
+    "all_higgs": r"n_H^{\mathrm{all}}",
     "nonchiral_higgs": r"n_H^{\mathrm{nonchiral}}",
     "nonchiral_higgs_other": r"n_H^{\mathrm{nonchiral,\,other}}",
     "massless_u1s": "n_{U(1)}",
@@ -37,7 +38,7 @@ _NUMBERED_SYMBOLS = {
 }
 _COORDINATE = re.compile(r"[a-z]_[0-2]_[01]|N_\d+|hidden(_\d+)+")
 _SELDOM_PRINTED = re.compile(
-    "hidden_group|unfixed_moduli|chi_squared_.|inverse_couplings|nonchiral_higgs_other|exotic_multiplets|confining"
+    "hidden_group|unfixed_moduli|chi_squared_.|inverse_couplings|nonchiral_higgs.*|exotic_multiplets|confining"
 )
 _STACK = r"\[-?[1-9]?\d{1,9}(,-?\d{1,9}){6}\]"
 _STACKS = re.compile(rf"\[({_STACK}(,{_STACK})*)?\]", re.ASCII)
@@ -84,8 +85,9 @@ class D6Typesetter(Typesetter):
             cells = [f"${numbers[name]}$" if name in numbers else "--" for name in names]
             table.append([f"${letter}$", f"${size}$", f"${cycle}$", *cells])
             shown.update(numbers.keys() & names)
+        cut = 3 + sum(not column.startswith("I_") for column in sectors.values())
         group = self.cell("gauge_group", row.get("gauge_group")) or ""
-        return Figure(shown | ({"gauge_group"} if group else set()), group, table)
+        return Figure(shown | ({"gauge_group"} if group else set()), group, table, cut=cut)
 
 
 def _group(text: str) -> str | None:

@@ -43,7 +43,7 @@ def find_models(lines: Sequence[str], visible: int) -> Iterator[Passage]:
     model, titles, after_gap = _Model(), list[str](), False
     headers: list[int] = []
     for position, line in enumerate(lines):
-        if stack := _stack(line, titles):
+        if stack := _stack(re.sub(" ?= ?", "=", line), titles):
             if model.stacks and _begins_a_model(stack, model.stacks, after_gap, visible):
                 yield from _passage(model)
                 model = _Model()
@@ -145,11 +145,13 @@ def _named(cells: list[tuple[str, str]], before: int, wrapping: Sequence[str]) -
     size = take((sized or unnamed or [None])[-1])
     label = take(max((i for i in left if i < before), default=None))
     # In `N_a = 8` the label and the size share a cell.
-    if both := re.fullmatch(r"(?:N_?(\w+)\s*=\s*)?(?:U\()?(\d+)\)?", size):
+    if both := re.fullmatch(r"(?:N_?(\w+)=)?(?:U\()?(\d+)\)?", size):
         label, size = label or both[1] or "", both[2]
     elif size:
         raise InputError(f"a stack's N must be a whole number, not {size!r}")
-    return _Stack(model, label.strip(":"), size, [x.replace(" ", "") for x in wrapping], list(left.values()))
+    return _Stack(
+        model, label.strip(":").lower(), size, [x.replace(" ", "") for x in wrapping], list(left.values())
+    )
 
 
 def _passage(model: _Model) -> Iterator[Passage]:
@@ -164,7 +166,7 @@ def _passage(model: _Model) -> Iterator[Passage]:
     marks += [WITH_M] * any(re.search(r"(^|\d)ma?\d", x) for x in keys)
     rows = (f"{x.size} " + "({},{})({},{})({},{})".format(*x.wrapping) for x in stacks)
     cells: Cells = {"stacks": " ".join([*marks, "; ".join(rows) or "[]"])}
-    letters = {stack.label.lower(): letter for stack, letter in zip(stacks, ascii_lowercase, strict=False)}
+    letters = {stack.label: letter for stack, letter in zip(stacks, ascii_lowercase, strict=False)}
     ignored = []
     for stack, letter in zip(stacks, [*ascii_lowercase, *[""] * len(stacks)], strict=False):
         for title, text in stack.rest:
