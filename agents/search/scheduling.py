@@ -4,16 +4,20 @@ All is measured in work, which is about a nanosecond on a current core but never
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from branewalk.agents.frontier.runner import FrontierRunner
+from branewalk.agents.frontier.setup import why_no_frontier
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.budget import Stop
+from branewalk.agents.shared.budget import SECOND, Stop
 from branewalk.agents.shared.candidates import Candidates
+from branewalk.agents.shared.learning_runner import LearningRunner, LoopRunner
 from branewalk.agents.shared.move_table import no_start
 from branewalk.agents.shared.runner import Runner
-from branewalk.agents.stacking.runner import StackingRunner
+from branewalk.agents.stacking.runner import StackingRunner, planning_work
 from branewalk.agents.stacking.setup import placing_of
 from branewalk.agents.td.learner import EXHAUSTED, NO_START
 from branewalk.agents.walk.runner import WalkRunner
@@ -21,17 +25,43 @@ from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
-SECOND = 10**9
-_STACKING_HEAD_START = SECOND // 25
-_PROOF_WITHIN_REACH = SECOND
-_LEAST_SHARE = 0.06
-_MEMORY = SECOND
-_PATIENCE = 8 * SECOND
-_DEFAULT_EFFORT = 60 * SECOND
+_QUICK_PLANNING = SECOND  # Stacking that takes longer to plan does not go first.
+_FLOOD = (
+    1000 / SECOND
+)  # At this many finds for the work, no proof is near enough to interrupt the frontier for.
+_STACKING_HEAD_START = SECOND // 25  # enough to judge the size of its tree
+_PROOF_WITHIN_REACH = SECOND  # Setting up another source would take about as long.
+_FRONTIER_HEAD_START = (
+    2 * SECOND
+)  # The walk seldom beats it, so a short search does not wait to compile the walk.
+_LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
+_MEMORY = (
+    SECOND  # Yields are taken over this much work, or over the last eighth of the search if that is more.
+)
+# With no budget, a search ends after this effort, or once it has waited that long and three times as long again
+# as it took to make its last find.
+_DEFAULT_EFFORT, _PATIENCE = 60 * SECOND, 8 * SECOND
+
+
+@dataclass
+class _Account:
+    """What one source has had and brought."""
+
+    finds: int = 0
+    recent_finds: float = 0.0
+    recent_work: float = 0.0
+    work_owed: float = 0.0
+
+    @property
+    def recent_yield(self) -> float:
+        return self.recent_finds / (self.recent_work + 1)
 
 
 class Scheduler:
-    """Stacking goes first, and alone while its end is in sight. Then each source gets work as it yields."""
+    """Stacking goes first, and alone while its end is in sight. Then each source gets work as it yields.
+
+    Where stacking would be slow to plan, the frontier goes first, and stacking joins once finds are scarce.
+    """
 
     def __init__(
         self,
@@ -40,94 +70,128 @@ class Scheduler:
         buffers: Sequence[Candidates],
         weights: Mapping[str, NDArray[np.float32]],
     ) -> None:
-        self._setup = (landscape, settings, buffers)
-        self._weights = weights
-        moves = settings.moves
-        if moves == "auto" and settings.agent in ("metropolis", "random"):
-            moves = "walk"
-        plan = "it was not asked for" if moves == "walk" else placing_of(landscape)
-        if isinstance(plan, str) and moves == "stacking":
-            raise InputError(f"{landscape.name} cannot be searched by stacking: {plan}")
-        self.stacking = None if isinstance(plan, str) else StackingRunner(*self._setup)
-        if self.stacking:
-            self.stacking.start_from(weights)
-        self._walk: WalkRunner | None = None
-        self._may_walk = moves != "stacking"
-        self._recent = {"stacking": [0.0, 0.0], "walk": [0.0, 0.0]}
-        self._finds = {"stacking": 0, "walk": 0}
-        self._credit = 0.0
+        self._landscape, self._setup, self._weights = landscape, (landscape, settings, buffers), weights
+        self._waiting = _sources_for(landscape, settings)
+        self._accounts: dict[LoopRunner, _Account] = {}
+        self.runners: list[Runner] = []
+        self._stacking: StackingRunner | None = None
+        self._frontier: FrontierRunner | None = None
+        self._early_exits = np.zeros((0, len(landscape.coordinates)), dtype=np.int64)
+        self._planning = planning_work(landscape) if {"stacking", "frontier"} <= self._waiting else 0
         self.work = 0
         self._work_at_last_find = 0
 
     @property
-    def runners(self) -> list[Runner]:
-        return [runner for runner in (self.stacking, self._walk) if runner]
-
-    @property
     def exhausted(self) -> bool:
-        return (
-            self.stacking is not None and self.stacking.is_whole and all(self.stacking.has_status(EXHAUSTED))
-        )
+        stacking = self._stacking
+        return stacking is not None and stacking.is_whole and all(stacking.has_status(EXHAUSTED))
 
     def next_runner(self) -> Runner:
-        if self.stacking and all(self.stacking.has_status(EXHAUSTED)) and not self.stacking.widen():
-            self.stacking, self._may_walk = None, True
-        if self._walk and any(self._walk.has_status(NO_START)):
-            self._may_walk = False
-            if not self.stacking:
-                raise no_start(self._setup[0].name)
-        if self.stacking and (not self._may_walk or self._stacking_is_due(self.stacking)):
-            return self.stacking
-        if self._walk is None:
-            self._walk = WalkRunner(*self._setup)
-            self._walk.start_from(self._weights)
-        return self._walk
+        self._drop_finished()
+        if "stacking" in self._waiting and self._is_time_to_plan():
+            self._start("stacking")
+        stacking = self._stacking
+        if stacking and (
+            stacking.work < _STACKING_HEAD_START or _work_to_proof(stacking) < _PROOF_WITHIN_REACH
+        ):
+            return stacking
+        if "frontier" in self._waiting:
+            self._start("frontier")
+        elif "walk" in self._waiting and (not self._frontier or self._frontier.work > _FRONTIER_HEAD_START):
+            self._start("walk")
+        if not self._accounts:
+            raise no_start(self._landscape.name)
+        return max(reversed(self._accounts), key=lambda runner: self._accounts[runner].work_owed)
 
     def spent(self, runner: Runner, work: int) -> None:
         runner.work += work
         self.work += work
         runner.between_rounds()
-        for recent in self._recent.values():
-            recent[:] = (amount * (1 - work / max(_MEMORY, self.work / 8, work)) for amount in recent)
-        self._recent[runner.name][1] += work
-        if self.stacking and self._walk:
-            self._credit += work * (
-                self._stacking_share(self.stacking, self._walk) - (runner is self.stacking)
-            )
+        fading = 1 - work / max(_MEMORY, self.work / 8, work)
+        for (each, account), share in zip(self._accounts.items(), self._shares(), strict=True):
+            account.recent_finds *= fading
+            account.recent_work = account.recent_work * fading + work * (each is runner)
+            account.work_owed += work * (share - (each is runner))
 
     def found(self, runner: Runner, exits: Integers) -> None:
-        count = len(exits)
-        self._recent[runner.name][0] += count
-        self._finds[runner.name] += count
-        if count:
+        assert isinstance(runner, LoopRunner)
+        self._accounts[runner].finds += len(exits)
+        self._accounts[runner].recent_finds += len(exits)
+        if len(exits):
             self._work_at_last_find = self.work
+        if "frontier" in self._waiting:
+            self._early_exits = np.concatenate([exits, self._early_exits])[: FrontierRunner.MOST_STARTS]
+        elif self._frontier and runner is not self._frontier:
+            self._frontier.start_near(exits)
 
     def enough(self) -> Stop | None:
         if self.work > _DEFAULT_EFFORT:
             return "effort"
-        proof_is_near = self.stacking is not None and self._work_to_proof(self.stacking) < _DEFAULT_EFFORT / 2
+        proof_is_near = self._stacking is not None and _work_to_proof(self._stacking) < _DEFAULT_EFFORT / 2
         if self.work > _PATIENCE + 3 * self._work_at_last_find and not proof_is_near:
             return "stalled"
         return None
 
-    def _stacking_is_due(self, stacking: StackingRunner) -> bool:
-        near = self._work_to_proof(stacking) < _PROOF_WITHIN_REACH
-        return stacking.work < _STACKING_HEAD_START or near or self._credit > 0
+    def _drop_finished(self) -> None:
+        if self._stacking and all(self._stacking.has_status(EXHAUSTED)) and not self._stacking.widen():
+            del self._accounts[self._stacking]
+            self._stacking = None
+            if not self._accounts and not self._waiting:
+                self._waiting = {"walk"}
+        for runner in [each for each in self._accounts if any(each.has_status(NO_START))]:
+            del self._accounts[runner]
+            self._waiting &= {"stacking"}
+            self._frontier, self._planning = None, 0
 
-    @staticmethod
-    def _work_to_proof(stacking: StackingRunner) -> float:
-        """The last branches may be far larger than the others, so never less than the work so far."""
-        return stacking.work * max((1 - stacking.closed) / max(stacking.closed, 1e-30), 1)
+    def _is_time_to_plan(self) -> bool:
+        if self._planning <= _QUICK_PLANNING:
+            return True
+        return self.work > self._planning and all(x.recent_yield < _FLOOD for x in self._accounts.values())
 
-    def _stacking_share(self, stacking: StackingRunner, walk: WalkRunner) -> float:
-        """In proportion to the squares of the finds that each is expected to make for its work.
+    def _start(self, name: str) -> None:
+        self._waiting.remove(name)
+        runner: LoopRunner
+        if name == "stacking":
+            if isinstance(placing_of(self._landscape), str):
+                return
+            runner = self._stacking = StackingRunner(*self._setup)
+        elif name == "frontier":
+            runner = self._frontier = FrontierRunner(*self._setup)
+            runner.start_near(self._early_exits)
+        else:
+            runner = WalkRunner(*self._setup)
+        if isinstance(runner, LearningRunner):
+            runner.start_from(self._weights)
+        self.runners.append(runner)
+        self._accounts[runner] = _Account()
+
+    def _shares(self) -> list[float]:
+        """In proportion to the squares of the finds that each source is expected to make for its work.
 
         That is its recent yield, plus one more find: credited by past finds, or to stacking by the end of its tree.
         """
-        yields = []
-        for runner in (stacking, walk):
-            finds, work = self._recent[runner.name]
-            credit = (self._finds[runner.name] + 0.5) / (sum(self._finds.values()) + 1)
-            yields.append(finds / (work + 1) + credit / (runner.work + 1))
-        yields[0] += 1 / (self._work_to_proof(stacking) + 1)
-        return min(max(yields[0] ** 2 / (yields[0] ** 2 + yields[1] ** 2), _LEAST_SHARE), 1 - _LEAST_SHARE)
+        all_finds = sum(account.finds + 0.5 for account in self._accounts.values())
+        squares = []
+        for runner, account in self._accounts.items():
+            hope = (account.finds + 0.5) / all_finds / (runner.work + 1)
+            if self._stacking and runner is self._stacking:
+                hope += 1 / (_work_to_proof(self._stacking) + 1)
+            squares.append((account.recent_yield + hope) ** 2)
+        return [_LEAST_SHARE + (1 - _LEAST_SHARE * len(squares)) * x / sum(squares) for x in squares]
+
+
+def _sources_for(landscape: Landscape, settings: Settings) -> set[str]:
+    """For a learner, `walk` means every source that follows the landscape's moves."""
+    if settings.moves == "stacking" and isinstance(reason := placing_of(landscape), str):
+        raise InputError(f"{landscape.name} cannot be searched by stacking: {reason}")
+    if settings.moves == "frontier" and (obstacle := why_no_frontier(landscape)):
+        raise InputError(f"{landscape.name} cannot be searched by a frontier: {obstacle}")
+    if settings.moves in ("stacking", "frontier") or not settings.kind.learns:
+        return {settings.moves}
+    sources = {"walk"} if why_no_frontier(landscape) else {"walk", "frontier"}
+    return sources | {"stacking"} if settings.moves == "auto" else sources
+
+
+def _work_to_proof(stacking: StackingRunner) -> float:
+    """The last branches may be far larger than the others, so never less than the work so far."""
+    return stacking.work * max((1 - stacking.closed) / max(stacking.closed, 1e-30), 1)

@@ -24,6 +24,10 @@ POLICIES = {
 }
 
 
+def worker_seeds(settings: Settings, name: str, workers: int) -> list[np.random.SeedSequence]:
+    return np.random.SeedSequence([settings.seed, *name.encode()]).spawn(workers)
+
+
 class LoopRunner(Runner):
     """Runs the one loop on each worker's source and learner."""
 
@@ -82,7 +86,7 @@ class LearningRunner(LoopRunner):
             }
         )
         options, features, trail = shape
-        seeds = np.random.SeedSequence([settings.seed, *self.name.encode()]).spawn(len(sources))
+        seeds = worker_seeds(settings, self.name, len(sources))
         learners = [codes.new_learner(seed, WEIGHTS, options, features, trail, **run_state) for seed in seeds]
         super().__init__([padded(source) for source in sources], learners)
 

@@ -13,6 +13,7 @@ from branewalk.landscape.compiler.emitting import box, tabulate
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.mdp.default_moves import moves_of
+from branewalk.landscape.mdp.points import checked_start
 from branewalk.landscape.moves import Assign, Move, Redraw, Shift, Step, Transfer
 from branewalk.landscape.symmetry.group import Cell
 
@@ -23,6 +24,13 @@ def new_position(landscape: Landscape) -> position.Position:
     """A walker at the point nearest to the origin."""
     template = landscape.derived(_position)
     return template._replace(memory=template.memory.copy(), changes=template.changes.copy())
+
+
+def start_of(landscape: Landscape) -> tuple[Integers, int]:
+    """The last two arguments of the first `restart`."""
+    stated = checked_start(landscape)
+    point = stated or landscape.derived(PointCode).running.rest
+    return np.array(point, dtype=np.int64), position.STATED if stated else position.UNKNOWN
 
 
 def _position(landscape: Landscape) -> position.Position:
@@ -56,17 +64,16 @@ def _encode(
     numbers = len(details)
     if isinstance(move, Shift):
         details += map(int, move.changes.values())
-        return [(position.SHIFT, *span, numbers, 0)]
+        return [(position.SHIFT, *span, numbers, 1)]
     if isinstance(move, Assign):
-        return [(position.ASSIGN, *span, code.assignments.index(move), 0)]
+        return [(position.ASSIGN, *span, code.assignments.index(move), 1)]
     if isinstance(move, Transfer):
-        return [(position.TRANSFER, *span, 0, 0)] * 2 * len(cell)
+        return [(position.TRANSFER, *span, 0, len(cell) * (len(cell) - 1))] * 2 * len(cell)
     assert isinstance(move, Redraw)
     legal = _legal_values(landscape, code, cell)
     details += legal.ravel().tolist()
-    return [(position.REDRAW_LISTED if len(legal) else position.REDRAW, *span, numbers, len(legal))] * len(
-        cell
-    )
+    kind = position.REDRAW_LISTED if len(legal) else position.REDRAW
+    return [(kind, *span, numbers, max(len(legal), 1))] * len(cell)
 
 
 def _legal_values(landscape: Landscape, code: PointCode, cell: Cell) -> Integers:

@@ -11,16 +11,21 @@ from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_float, call_for_int
 
 SHIFT, TRANSFER, REDRAW, REDRAW_LISTED, ASSIGN = range(5)
+UNKNOWN, DRAWN, STATED = range(3)  # where a start came from
 _REPAIRS_A_COORDINATE = 2000
 _MOST_REPAIRS = 200_000
 _LONG_LIST = 256
+_START_ATTEMPTS = 40
+_START_RADII = (0, 1, 2, 8, 256, 2**60)  # Vacua are mostly small, but the origin may be walled in.
 
 
 class Position(NamedTuple):
     memory: Integers  # the coordinates, then the running sums
     grid: Integers  # for each coordinate: its lowest and highest value, and its first row of `contributions`
     contributions: Integers
-    moves: Integers  # for each: its kind, the span of its coordinates in `details`, and where its numbers are
+    moves: (
+        Integers  # for each: its kind, its coordinates' span in `details`, its numbers' start, its variants
+    )
     details: Integers
     changes: Integers  # rows: which coordinates a proposal changes, their new values, their old values
     addresses: Integers  # of the generated `walls` and `assign`
@@ -34,22 +39,37 @@ def propose(position: Position, run_state: Any) -> int:
 
 @inlined
 def prepare(position: Position, run_state: Any, move: int) -> int:
-    """Write what a move changes, and return how many coordinates that is; 0 if it leaves the ranges."""
+    """Draw one of a move's variants, and prepare it."""
+    return prepare_variant(position, run_state, move, draw_variant(position, run_state, move))
+
+
+@inlined
+def draw_variant(position: Position, run_state: Any, move: int) -> int:
+    variants = position.moves[move, 4]
+    if position.moves[move, 0] == REDRAW_LISTED and variants > _LONG_LIST and draw_below(run_state, 2):
+        # The list rises in size, and this gives each scale its share, so that wide ranges hide no small value.
+        variants = min(int(variants ** draw_fraction(run_state)) + 1, variants)
+    return draw_below(run_state, variants) if variants > 1 else 0
+
+
+@inlined
+def prepare_variant(position: Position, run_state: Any, move: int, variant: int) -> int:
+    """Write what a move changes, and return how many coordinates that is; 0 if it leaves the ranges.
+
+    A variant of a transfer is a giver and a taker, and of a listed redraw a row of the list. Other moves have one.
+    """
     memory, details, changes = position.memory, position.details, position.changes
     kind, first, width = position.moves[move, 0], position.moves[move, 1], position.moves[move, 2]
     numbers = position.moves[move, 3]
     if kind == TRANSFER:
-        giver, taker = draw_below(run_state, width), draw_below(run_state, width - 1)
+        giver: Any = np.int64(np.uint32(variant) // np.uint32(width - 1))
+        taker = variant - giver * (width - 1)
         giver, taker = details[first + giver], details[first + taker + (taker >= giver)]
         changes[0, 0], changes[1, 0] = giver, memory[giver] - 1
         changes[0, 1], changes[1, 1] = taker, memory[taker] + 1
         return 2 if memory[giver] > position.grid[giver, 0] and memory[taker] < position.grid[taker, 1] else 0
     if kind == REDRAW_LISTED:
-        choices = position.moves[move, 4]
-        if choices > _LONG_LIST and draw_below(run_state, 2):
-            # The list rises in size, and this gives each scale its share, so that wide ranges hide no small value.
-            choices = int(choices ** draw_fraction(run_state)) + 1
-        numbers += width * draw_below(run_state, min(choices, position.moves[move, 4]))
+        numbers += width * variant
     elif kind == ASSIGN and not call_for_int(position.addresses[1], (memory, numbers, changes[1])):
         return 0
     for change in range(width):
@@ -118,3 +138,29 @@ def scatter(position: Position, run_state: Any, radius: int) -> bool:
         else:
             set_coordinate(position, i, old)
     return exp_energy == 1.0
+
+
+@inlined
+def go_to(position: Position, point: Integers) -> None:
+    for i in range(len(point)):
+        set_coordinate(position, i, point[i])
+
+
+@inlined
+def restart(position: Position, run_state: Any, start: Integers, origin_of_start: int) -> int:
+    """Go to the stated start, or else to a random legal point, which is kept in `start` in case the next draw fails.
+
+    Takes and returns where `start` came from. `UNKNOWN` is returned if no legal point was found.
+    """
+    for _ in range(0 if origin_of_start == STATED else 1 if origin_of_start == DRAWN else _START_ATTEMPTS):
+        if scatter(position, run_state, _START_RADII[draw_below(run_state, len(_START_RADII))]):
+            for i in range(len(start)):
+                start[i] = position.memory[i]
+            return DRAWN
+    go_to(position, start)
+    return origin_of_start
+
+
+@inlined
+def is_legal(position: Position) -> bool:
+    return call_for_float(position.addresses[0], (position.memory, 1.0)) == 1.0

@@ -1,5 +1,6 @@
 """Runs stacking on all workers, tier by tier."""
 
+import math
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -13,7 +14,21 @@ from branewalk.agents.stacking import source as stacking
 from branewalk.agents.stacking.level_code import Placing
 from branewalk.agents.stacking.setup import new_stacking, placing_of
 from branewalk.agents.td import learner as codes
+from branewalk.landscape.compiler.circuit import operations_in
+from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.definition import Landscape
+
+# Measured on D6-branes and line bundles. The first catalogues try up to nine values of each coordinate, and the
+# planner gives up on one that takes some seconds.
+_PLANNING_AN_OPERATION, _PLANNING_A_VALUE, _FIRST_VALUES, _LONGEST_CATALOGUE = 100_000, 400, 9, 3 * 10**9
+
+
+def planning_work(landscape: Landscape) -> int:
+    """A guess at the work of preparing to stack, which itself takes next to none."""
+    widths = [min(high - low + 1, _FIRST_VALUES) for low, high in landscape.ranges]
+    values = max((math.prod(widths[i] for i in block) for block in landscape.blocks), default=0)
+    operations = operations_in(each.violation for each in landscape.derived(requirements))
+    return _PLANNING_AN_OPERATION * operations + min(_PLANNING_A_VALUE * values, _LONGEST_CATALOGUE)
 
 
 class StackingRunner(LearningRunner):

@@ -23,7 +23,6 @@ RUN_STATE = np.dtype(
         ("status", np.int64),
         ("origin", np.int64),  # the row of `trail` that led to the options on offer, or -1
         ("slot", np.int64),  # the row of `trail` for the option that is taken
-        ("may_stay", np.int64),  # whether there are two options, of which the first is to stay
         ("rule", np.int64),
         ("policy", np.int64),
         ("rate", np.float64),
@@ -34,6 +33,8 @@ RUN_STATE = np.dtype(
         ("slope", np.float64),  # the weight of an option's size
         ("slope_rate", np.float64),
         ("discount", np.float64),
+        ("logarithmic", np.int64),  # whether a value is the logarithm of the expected sum of rewards
+        ("least_scale", np.float64),  # errors of such values are relative, down to the exponential of this
         ("clip", np.float64),
         ("sharpness", np.float64),  # Boltzmann's weight on the values
         ("epsilon", np.float64),
@@ -45,14 +46,13 @@ RUN_STATE = np.dtype(
 
 
 class Learner(NamedTuple):
-    """An option is a row of `features`, each an index into `weights`, with a `size` and a `prior`."""
+    """An option is a row of `features`, each an index into `weights`, with a `size`."""
 
     run_state: Any
     weights: NDArray[np.float32]
     visits: NDArray[np.float32]  # as long as `weights` where a schedule or optimism needs counts, else empty
     features: NDArray[np.int32]
     sizes: NDArray[np.float64]
-    priors: NDArray[np.float64]
     values: NDArray[np.float64]
     trail: NDArray[np.int32]  # the features of options taken, which await their update
     trail_sizes: NDArray[np.float64]
@@ -72,6 +72,7 @@ def new_learner(
         "random": seed.generate_state(1, np.uint64)[0],
         "origin": -1,
         "clip": np.inf,
+        "least_scale": -np.inf,
         "sharpness": 1.0,
     }
     counts = run_state.get("rate_decay") or run_state.get("policy") == OPTIMISTIC
@@ -80,7 +81,6 @@ def new_learner(
         np.zeros(weights, dtype=np.float32),
         np.zeros(weights if counts else 0, dtype=np.float32),
         np.zeros((options, features), dtype=np.int32),
-        np.zeros(options),
         np.zeros(options),
         np.zeros(options),
         np.zeros((trail, features), dtype=np.int32),

@@ -2,7 +2,7 @@
 
 A move source is a named tuple of arrays with two compiled functions, registered by `move_source`:
 
-- `offer(source, learner)` writes the options' features and priors, and returns how many there are. It may
+- `offer(source, learner)` writes the options' features and sizes, and returns how many there are. It may
   return 0, and is then asked again. It sets `run_state.origin` to the row of the trail that led here, or -1 at the
   start of an episode.
 - `take(source, learner, choice)` makes the move, and returns its reward and whether it is terminal.
@@ -11,16 +11,18 @@ Either adds what it spends to `run_state.steps` and `run_state.work`, and may en
 `run_state.status`.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba.extending import overload
 
 from branewalk.agents.td.learner import Q_LEARNING, SOFT_Q, Learner, has_budget
 from branewalk.agents.td.policies import choose
-from branewalk.agents.td.rules import q_learning, sarsa, soft_q
+from branewalk.agents.td.rules import q_learning, sarsa, soft_q, temporal_difference_target
 from branewalk.agents.td.values import move_towards, value_of
-from branewalk.landscape.jit.decorators import OPTIONS, inlined
+from branewalk.landscape.jit.decorators import INLINED_OPTIONS, inlined
 
 
 def offer(source: Any, learner: Learner) -> int:
@@ -38,19 +40,10 @@ def move_source(kind: type, its_offer: Any, its_take: Any) -> None:
         def pick(*arguments: Any) -> Any:
             return function.py_func if arguments[0].instance_class is kind else None
 
-        overload(stub, jit_options={"forceinline": True, **OPTIONS}, strict=False)(pick)
+        overload(stub, jit_options=INLINED_OPTIONS, strict=False)(pick)
 
     register(offer, its_offer)
     register(take, its_take)
-
-
-@inlined
-def _target(run_state: Any, reward: float, next_values: Any, choice: int) -> float:
-    if run_state.rule == Q_LEARNING:
-        return q_learning(reward, run_state.discount, next_values)
-    if run_state.rule == SOFT_Q:
-        return soft_q(reward, run_state.discount, next_values)
-    return sarsa(reward, run_state.discount, next_values, choice)
 
 
 @inlined
@@ -65,18 +58,34 @@ def run(source: Any, learner: Learner) -> None:
         for option in range(count):
             learner.values[option] = value_of(learner, learner.features[option], learner.sizes[option])
         choice = choose(learner, count)
-        if learns and run_state.origin >= 0:
-            target = _target(run_state, learner.rewards[run_state.origin], learner.values[:count], choice)
-            move_towards(
-                learner, learner.trail[run_state.origin], learner.trail_sizes[run_state.origin], target
-            )
-        reward, terminal = take(source, learner, choice)
-        if learns and terminal:
-            move_towards(learner, learner.features[choice], learner.sizes[choice], reward)
-        elif learns:
-            learner.rewards[run_state.slot], learner.trail_sizes[run_state.slot] = (
-                reward,
-                learner.sizes[choice],
-            )
+        if learns:
+            if run_state.origin >= 0:
+                _learn(learner, run_state.origin, count, choice)
+            learner.trail_sizes[run_state.slot] = learner.sizes[choice]
             for i in range(learner.features.shape[1]):
                 learner.trail[run_state.slot, i] = learner.features[choice, i]
+        learner.rewards[run_state.slot], terminal = take(source, learner, choice)
+        if learns and terminal:
+            _learn(learner, run_state.slot, np.int64(0), choice)
+
+
+@inlined
+def _learn(learner: Learner, row: int, count: int, choice: int) -> None:
+    """Update the option in this row of the trail, after which `count` options were on offer."""
+    run_state, next_values = learner.run_state[0], learner.values[:count]
+    reward = learner.rewards[row]
+    if run_state.logarithmic:
+        following = math.exp(_target(run_state.rule, 0.0, 1.0, next_values, choice)) if count else 0.0
+        target = math.log(max(temporal_difference_target(reward, run_state.discount, following), 0.0))
+    else:
+        target = _target(run_state.rule, reward, run_state.discount, next_values, choice) if count else reward
+    move_towards(learner, learner.trail[row], learner.trail_sizes[row], target)
+
+
+@inlined
+def _target(rule: int, reward: float, discount: float, next_values: Any, choice: int) -> float:
+    if rule == Q_LEARNING:
+        return q_learning(reward, discount, next_values)
+    if rule == SOFT_Q:
+        return soft_q(reward, discount, next_values)
+    return sarsa(reward, discount, next_values, choice)

@@ -1,4 +1,4 @@
-"""Policies: which of the options on offer to take. An option scores its prior plus its value."""
+"""Policies: which of the options on offer to take."""
 
 import math
 
@@ -13,11 +13,11 @@ def choose(learner: Learner, count: int) -> int:
     if count == 1:
         return 0
     if run_state.policy == BOLTZMANN:
-        return _metropolis(learner) if run_state.may_stay else _boltzmann(learner, count)
+        return _boltzmann(learner, count)
     if run_state.policy == UNIFORM or (
         run_state.policy == EPSILON_GREEDY and draw_fraction(run_state) < run_state.epsilon
     ):
-        return 1 if run_state.may_stay else draw_below(run_state, count)
+        return draw_below(run_state, count)
     return _greedy(learner, count)
 
 
@@ -32,7 +32,7 @@ def best_option(learner: Learner, count: int) -> int:
 
 @inlined
 def _score(learner: Learner, option: int) -> float:
-    return float(learner.priors[option] + learner.run_state[0].sharpness * learner.values[option])
+    return float(learner.run_state[0].sharpness * learner.values[option])
 
 
 @inlined
@@ -64,10 +64,3 @@ def _boltzmann(learner: Learner, count: int) -> int:
         if draw_fraction(learner.run_state[0]) * total < weight:
             chosen = option
     return chosen
-
-
-@inlined
-def _metropolis(learner: Learner) -> int:
-    """Between staying and a proposal: the Boltzmann distribution again, but with fewer stays."""
-    gain = _score(learner, 1) - _score(learner, 0)
-    return 1 if gain >= 0 or draw_fraction(learner.run_state[0]) < math.exp(gain) else 0

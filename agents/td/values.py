@@ -16,11 +16,14 @@ _GREATEST_RATIO = 20.0
 
 
 @inlined
-def value_of(learner: Learner, features: NDArray[np.int32], size: float) -> float:
-    total: float = size * learner.run_state[0].slope
-    for i in range(len(features)):
-        total += learner.weights[np.uint32(features[i])]
-    return total
+def value_of(learner: Learner, features: NDArray[np.integer], size: float) -> float:
+    # Two partial sums, so that the processor need not wait for each addition before the next.
+    even: float = size * learner.run_state[0].slope
+    odd: float = learner.weights[np.uint32(features[-1])] if len(features) % 2 else 0.0
+    for i in range(len(features) // 2):
+        even += learner.weights[np.uint32(features[2 * i])]
+        odd += learner.weights[np.uint32(features[2 * i + 1])]
+    return even + odd
 
 
 @inlined
@@ -31,9 +34,11 @@ def move_towards(learner: Learner, features: NDArray[np.int32], size: float, tar
     logarithm of the mean count. The difference would fit the mean of the logarithm, which is too low.
     """
     run_state = learner.run_state[0]
-    error = target - value_of(learner, features, size)
-    if run_state.rule == SOFT_Q:
-        error = min(math.exp(error), _GREATEST_RATIO) - 1
+    value = value_of(learner, features, size)
+    error = target - value
+    if run_state.logarithmic or run_state.rule == SOFT_Q:
+        scale = max(value, run_state.least_scale)
+        error = min(math.exp(target - scale), _GREATEST_RATIO) - math.exp(value - scale)
     if size:
         # Normalised, so that a very large size cannot make the slope overshoot.
         run_state.slope += run_state.slope_rate * error * size / (1 + run_state.slope_rate * size * size)

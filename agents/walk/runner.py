@@ -2,35 +2,63 @@
 
 import math
 from collections.abc import Sequence
-from typing import ClassVar
 
+import numpy as np
+
+from branewalk.agents.native.hash_sets import new_hash_set
+from branewalk.agents.native.padding import padded
+from branewalk.agents.native.records import new_record
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.candidates import Candidates
-from branewalk.agents.shared.learning_runner import LearningRunner
-from branewalk.agents.walk.setup import new_walk, set_temperature
+from branewalk.agents.shared.learning_runner import LoopRunner, worker_seeds
+from branewalk.agents.shared.move_table import new_position, start_of
+from branewalk.agents.shared.point_code import PointCode
+from branewalk.agents.td.learner import new_learner
+from branewalk.agents.walk.cell_hashes import new_cell_hashes
+from branewalk.agents.walk.source import RISE_QUANTILES, STATE, Walk
 from branewalk.agents.walk.temperature import TemperatureTuner
 from branewalk.landscape.definition import Landscape
 
 
-class WalkRunner(LearningRunner):
+class WalkRunner(LoopRunner):
     name = "walk"
-    state: ClassVar = {"restart_every": 1e5, "headroom": 0.5, "reach": 3, "steepness": 6, "exit_reward": 1}
-    run_state: ClassVar = {"rate": 0.001, "slope_rate": 0.0001, "discount": 0.99, "clip": 2, "may_stay": 1}
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
-        state = self._state(settings) | ({} if settings.kind.learns else {"headroom": 0})
-        sources = [new_walk(landscape, candidates, **state) for candidates in buffers]
-        super().__init__(sources, settings, (2, sources[0].tracker.hashes.shape[1], 1))
+        super().__init__(
+            [padded(_new_walk(landscape, candidates)) for candidates in buffers],
+            [new_learner(seed, 1, 1, 1) for seed in worker_seeds(settings, self.name, len(buffers))],
+        )
         fixed = math.inf if settings.agent == "random" else settings.temperature
         self._tuner = None if fixed else TemperatureTuner()
-        self._heat(fixed or TemperatureTuner().temperature)
+        self._set_temperature(fixed or TemperatureTuner().temperature)
 
     def between_rounds(self) -> None:
         if self._tuner:
             earned = sum(float(source.state[0]["earned"]) for source in self.sources)
             if self._tuner.observe(earned, self.work):
-                self._heat(self._tuner.temperature)
+                self._set_temperature(self._tuner.temperature)
 
-    def _heat(self, temperature: float) -> None:
+    def _set_temperature(self, temperature: float) -> None:
+        rises = -temperature * np.log((np.arange(RISE_QUANTILES) + 0.5) / RISE_QUANTILES)
         for source in self.sources:
-            set_temperature(source, temperature)
+            source.state["coldness"] = 1 / temperature
+            source.rise_limits[:] = np.exp(np.minimum(rises, 700))
+
+
+def _new_walk(landscape: Landscape, candidates: Candidates) -> Walk:
+    code, (start, origin_of_start) = landscape.derived(PointCode), start_of(landscape)
+    state = {
+        "exp_energy_address": code.module.exp_energy.address,
+        "work_a_step": 12 + code.operations // 12,  # Most proposals are given up early.
+        "origin_of_start": origin_of_start,
+        "lowest_energy": math.inf,
+    }
+    return Walk(
+        new_record(STATE, state),
+        new_position(landscape),
+        start,
+        np.ones(RISE_QUANTILES),
+        new_cell_hashes(landscape),
+        new_hash_set(),
+        candidates,
+    )

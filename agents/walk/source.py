@@ -1,8 +1,7 @@
-"""The walk move source: propose one of the landscape's moves, and choose between it and staying.
+"""The walk move source: Metropolis's chain over the landscape's moves. It learns nothing.
 
-A pitfall is passable, at a cost. The energy is the sum of log(1 + violation) over the conditions, and an
-option's prior is minus its energy over the temperature. The reward is paid for first visits to points near an
-exit, so that circling one exit earns nothing.
+A pitfall is passable, at a cost. The energy is the sum of log(1 + violation) over the conditions, and a move that
+raises it by d is accepted with the chance exp(-d / temperature). The accepted move is the only option on offer.
 """
 
 import math
@@ -12,68 +11,63 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.native.hash_sets import HashSet, first_sight
-from branewalk.agents.native.randomness import chain, draw, draw_below
+from branewalk.agents.native.randomness import draw, draw_fraction
 from branewalk.agents.shared.candidates import Candidates, record
 from branewalk.agents.shared.position import (
+    UNKNOWN,
     Position,
     apply_changes,
+    is_legal,
     propose,
-    scatter,
-    set_coordinate,
+    restart,
     undo_changes,
 )
 from branewalk.agents.td.learner import NO_START, Learner, has_budget
 from branewalk.agents.td.loop import move_source
-from branewalk.agents.walk.features import Tracker, point_hash, track_acceptance, track_from, track_proposal
+from branewalk.agents.walk.cell_hashes import (
+    CellHashes,
+    accept_proposal,
+    hash_afresh,
+    hash_proposal,
+    point_hash,
+)
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_float
 
 RISE_QUANTILES = 4096
-_WORK_AN_OFFER = 70
-_START_ATTEMPTS = 40
-_START_RADII = (0, 1, 2, 8, 256, 2**60)
-_FADING = 1e-4
-_GREATEST_SURPRISE = 300.0
+_WORK_AN_ACCEPTANCE = 70
+_STEPS_A_START = 100_000  # enough to cool down and explore a basin, after which another may hold more
+# Exits alone are too rare to tune the temperature by. A first visit to a point of energy E earns exp(-6 E), and
+# points more than 3 above the lowest energy so far would earn too little to be worth remembering.
+_STEEPNESS, _REACH = 6, 3
 
 STATE = np.dtype(
     [
         ("exp_energy_address", np.int64),
         ("work_a_step", np.int64),
         ("restart_at", np.int64),
-        ("restart_every", np.int64),
-        ("has_start", np.int64),
-        ("fixed_start", np.int64),
-        ("changed", np.int64),
-        ("exp_energy", np.float64),  # exp(energy)
-        ("energy", np.float64),
-        ("proposed_exp_energy", np.float64),
-        ("proposed_energy", np.float64),
+        ("origin_of_start", np.int64),
+        ("exp_energy", np.float64),
         ("lowest_energy", np.float64),
-        ("coldness", np.float64),
-        ("headroom", np.float64),  # how far values may lift a proposal that its energy alone would drop
-        ("reach", np.float64),  # how far above the lowest energy so far a first visit is paid
-        ("steepness", np.float64),
-        ("mean_reward", np.float64),
-        ("mean_surprise", np.float64),
-        ("mean_energy", np.float64),
+        ("coldness", np.float64),  # one over the temperature
         ("earned", np.float64),
-        ("exit_reward", np.float64),
-        ("pitfall_reward", np.float64),
-        ("step_reward", np.float64),
     ],
     align=True,
 )
 
 
 class Walk(NamedTuple):
+    """`rise_limits` are quantiles of the factor by which an accepted move may raise exp(energy).
+
+    The limit is drawn first, so that the generated code can give up as soon as a proposal passes it.
+    """
+
     state: Any
     position: Position
     start: Integers
-    rise_limits: NDArray[
-        np.float64
-    ]  # quantiles of the factor by which an offered proposal may raise the exp_energy
-    tracker: Tracker
+    rise_limits: NDArray[np.float64]
+    cells: CellHashes
     visited: HashSet
     candidates: Candidates
 
@@ -82,9 +76,7 @@ class Walk(NamedTuple):
 def _offer(source: Walk, learner: Learner) -> int:
     state, run_state, position = source.state[0], learner.run_state[0], source.position
     if run_state.steps >= state.restart_at:
-        _restart(source, learner)
-        return 0
-    run_state.origin = max(run_state.origin, 0) if state.changed >= 0 else -1
+        return int(_restart(source, run_state))
     while has_budget(run_state) and run_state.steps < state.restart_at:
         run_state.steps += 1
         run_state.work += state.work_a_step
@@ -94,81 +86,42 @@ def _offer(source: Walk, learner: Learner) -> int:
         apply_changes(position, changed)
         limit = state.exp_energy * source.rise_limits[draw(run_state) >> np.uint64(52)]
         exp_energy = call_for_float(state.exp_energy_address, (position.memory, limit))
-        if exp_energy <= limit and call_for_float(position.addresses[0], (position.memory, 1.0)) == 1.0:
-            state.changed, state.proposed_exp_energy, state.proposed_energy = (
-                changed,
-                exp_energy,
-                math.log(exp_energy),
-            )
-            # The draw against `rise_limits` has already taken the rest of a large rise into account.
-            learner.priors[1] = max((state.energy - state.proposed_energy) * state.coldness, -state.headroom)
-            rarity = track_proposal(source.tracker, position, changed, learner)
-            if rarity != 1:
-                learner.priors[1] += math.log(rarity)
-            run_state.work += _WORK_AN_OFFER
-            return 2
+        if exp_energy <= limit and is_legal(position):
+            run_state.work += _WORK_AN_ACCEPTANCE
+            rarity = hash_proposal(source.cells, position, changed)
+            fall = max(state.exp_energy / exp_energy, 1.0)
+            if rarity >= 1 or state.coldness == 0 or draw_fraction(run_state) < rarity * fall**state.coldness:
+                state.exp_energy = exp_energy
+                accept_proposal(source.cells)
+                return 1
         undo_changes(position, changed)
     return 0
 
 
 @inlined
 def _take(source: Walk, learner: Learner, choice: int) -> tuple[float, bool]:
-    state, run_state = source.state[0], learner.run_state[0]
-    novelty = 0.0
-    if choice == 0:
-        undo_changes(source.position, state.changed)
-    else:
-        state.exp_energy, state.energy = state.proposed_exp_energy, state.proposed_energy
-        track_acceptance(source.tracker)
-        novelty = _arrive(source, run_state)
-    state.earned += novelty
-    # Rewards count against their running means, so that values neither drift nor fade as finds grow rare.
-    fading = max(_FADING, 10.0 / (10.0 + run_state.steps))
-    state.mean_reward += (novelty - state.mean_reward) * fading
-    surprise = min(novelty / state.mean_reward, _GREATEST_SURPRISE) if novelty else 0.0
-    state.mean_surprise += (surprise - state.mean_surprise) * fading
-    state.mean_energy += (state.energy - state.mean_energy) * fading
-    reward = state.step_reward + state.exit_reward * (surprise - state.mean_surprise)
-    return reward + state.pitfall_reward * (state.energy - state.mean_energy), False
-
-
-@inlined
-def _arrive(source: Walk, run_state: Any) -> float:
-    """Record an exit, and return the worth of this visit."""
+    """Record an exit, and count what the visit has earned."""
     state = source.state[0]
-    if state.energy > state.lowest_energy + state.reach:
-        return 0.0
-    state.lowest_energy = min(state.lowest_energy, state.energy)
-    if state.energy == 0:
-        is_new = first_sight(source.visited, point_hash(source.tracker.hashes)) and record(
-            source.candidates, run_state, source.position.memory
-        )
-        return 1.0 if is_new else 0.0
-    is_new = first_sight(source.visited, chain(point_hash(source.tracker.orbits), int(state.energy * 1e6)))
-    return math.exp(-state.steepness * state.energy) if is_new else 0.0
+    energy, reward = math.log(state.exp_energy), 0.0
+    state.lowest_energy = min(state.lowest_energy, energy)
+    if energy <= state.lowest_energy + _REACH and first_sight(source.visited, point_hash(source.cells)):
+        is_new = energy > 0 or record(source.candidates, learner.run_state[0], source.position.memory)
+        reward = is_new * math.exp(-_STEEPNESS * energy)
+    state.earned += reward
+    return reward, False
 
 
 @inlined
-def _restart(source: Walk, learner: Learner) -> None:
-    state, run_state, position = source.state[0], learner.run_state[0], source.position
-    size = len(source.start)
-    for _ in range(0 if state.fixed_start else 1 if state.has_start else _START_ATTEMPTS):
-        if scatter(position, run_state, _START_RADII[draw_below(run_state, len(_START_RADII))]):
-            state.has_start = 1
-            for i in range(size):
-                source.start[i] = position.memory[i]
-            break
-    if not state.has_start:
+def _restart(source: Walk, run_state: Any) -> bool:
+    state, position = source.state[0], source.position
+    state.origin_of_start = restart(position, run_state, source.start, state.origin_of_start)
+    if state.origin_of_start == UNKNOWN:
         run_state.status = NO_START
-        return
-    for i in range(size):
-        set_coordinate(position, i, source.start[i])
-    track_from(source.tracker, position)
+        return False
+    hash_afresh(source.cells, position)
     state.exp_energy = call_for_float(state.exp_energy_address, (position.memory, math.inf))
-    state.energy = math.log(state.exp_energy)
-    state.restart_at, state.changed = run_state.steps + state.restart_every, -1
-    if state.energy == 0:
-        record(source.candidates, run_state, position.memory)
+    state.restart_at = run_state.steps + _STEPS_A_START
+    return True
 
 
 move_source(Walk, _offer, _take)

@@ -68,6 +68,11 @@ def reachable(roots: Iterable[Node], excluded: Container[Node] = ()) -> list[Nod
     return sorted(found, key=lambda node: node.number)
 
 
+def operations_in(roots: Iterable[Node]) -> int:
+    """About how many instructions it takes to compute the roots."""
+    return sum(len(node.arguments) for node in reachable(roots))
+
+
 def resting_value(coordinate: Node) -> int:
     """The value nearest to zero."""
     return min(max(0, coordinate.low), coordinate.high)

@@ -3,6 +3,7 @@
 Generated source is a small subset of Python: functions of 64-bit integers, floats and pointers, with branches
 and loops. numba could compile it, but needs a millisecond a line and more for long functions, and a large
 landscape has tens of thousands of lines. Integers behave as in numpy: they wrap, and a zero divisor gives 0.
+A statement that is only a string holds LLVM's own instructions, in which the argument `x` is `%given.x`.
 """
 
 import ast
@@ -299,6 +300,8 @@ class _Function:
                     f"ret {self._convert(self._value(given), self._result)}",
                     f"{self._labels(1)[0]}:",
                 ]
+            case ast.Expr(ast.Constant(value=str(instructions))):
+                self._lines.append(instructions)
             case ast.Expr(given):
                 self._value(given)
             case ast.Pass():

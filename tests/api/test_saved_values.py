@@ -18,9 +18,9 @@ def test_saved_values_start_another_search(tmp_path):
     settings = {"steps": 5000, "workers": 1, "moves": "walk"}
     cold = branewalk.search(name, **settings).values
     warm = branewalk.search(name, values=cold, **settings).values
-    assert np.array_equal(branewalk.load_values(first)["walk"], cold["walk"])
-    assert np.array_equal(branewalk.load_values(second)["walk"], warm["walk"])
-    assert not np.array_equal(cold["walk"], warm["walk"])
+    assert np.array_equal(branewalk.load_values(first)["frontier"], cold["frontier"])
+    assert np.array_equal(branewalk.load_values(second)["frontier"], warm["frontier"])
+    assert not np.array_equal(cold["frontier"], warm["frontier"])
 
     refused = CliRunner().invoke(app, [*command, str(first), "--agent", "random"])
     assert "learns no values" in str(refused.exception)

@@ -52,7 +52,6 @@ def test_the_delta_rule_moves_each_weight_by_the_rate_times_the_error():
     ("run_state", "values", "shares"),
     [
         ({"policy": codes.BOLTZMANN}, np.log([1, 2, 5]), [1 / 8, 2 / 8, 5 / 8]),
-        ({"policy": codes.BOLTZMANN, "may_stay": 1}, np.log([4, 1]), [3 / 4, 1 / 4]),
         ({"policy": codes.EPSILON_GREEDY, "epsilon": 0.3}, [0, 1, 0], [0.1, 0.8, 0.1]),
         ({"policy": codes.GREEDY}, [1, 0, 1], [0.5, 0, 0.5]),
         ({"policy": codes.UNIFORM}, [9, 0, 0], [1 / 3] * 3),

@@ -1,0 +1,1 @@
+"""The frontier: best-first search over the landscape's moves, on learned values."""
