@@ -92,7 +92,7 @@ class Scheduler:
             self._start("stacking")
         stacking = self._stacking
         if stacking and (
-            stacking.work < _STACKING_HEAD_START or _work_to_proof(stacking) < _PROOF_WITHIN_REACH
+            stacking.work < _STACKING_HEAD_START or stacking.work_to_proof < _PROOF_WITHIN_REACH
         ):
             return stacking
         if "frontier" in self._waiting:
@@ -127,7 +127,7 @@ class Scheduler:
     def enough(self) -> Stop | None:
         if self.work > _DEFAULT_EFFORT:
             return "effort"
-        proof_is_near = self._stacking is not None and _work_to_proof(self._stacking) < _DEFAULT_EFFORT / 2
+        proof_is_near = self._stacking is not None and self._stacking.work_to_proof < _DEFAULT_EFFORT / 2
         if self.work > _PATIENCE + 3 * self._work_at_last_find and not proof_is_near:
             return "stalled"
         return None
@@ -175,7 +175,7 @@ class Scheduler:
         for runner, account in self._accounts.items():
             hope = (account.finds + 0.5) / all_finds / (runner.work + 1)
             if self._stacking and runner is self._stacking:
-                hope += 1 / (_work_to_proof(self._stacking) + 1)
+                hope += 1 / (self._stacking.work_to_proof + 1)
             squares.append((account.recent_yield + hope) ** 2)
         return [_LEAST_SHARE + (1 - _LEAST_SHARE * len(squares)) * x / sum(squares) for x in squares]
 
@@ -190,8 +190,3 @@ def _sources_for(landscape: Landscape, settings: Settings) -> set[str]:
         return {settings.moves}
     sources = {"walk"} if why_no_frontier(landscape) else {"walk", "frontier"}
     return sources | {"stacking"} if settings.moves == "auto" else sources
-
-
-def _work_to_proof(stacking: StackingRunner) -> float:
-    """The last branches may be far larger than the others, so never less than the work so far."""
-    return stacking.work * max((1 - stacking.closed) / max(stacking.closed, 1e-30), 1)

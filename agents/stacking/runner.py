@@ -65,6 +65,7 @@ class StackingRunner(LearningRunner):
         return True
 
     @property
-    def closed(self) -> float:
-        """A rough share of the tree that is done."""
-        return float(np.mean([source.state[0]["closed"] for source in self.sources]))
+    def work_to_proof(self) -> float:
+        """The last branches may be far larger than the others, so never less than the work so far."""
+        closed = float(np.mean([source.state[0]["closed"] for source in self.sources]))
+        return self.work * max((1 - closed) / max(closed, 1e-30), 1)

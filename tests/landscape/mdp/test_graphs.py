@@ -42,7 +42,7 @@ def every_kind_of_move():
 
 def test_a_long_walk_uses_exactly_the_edges_of_the_graph():
     landscape = every_kind_of_move()
-    assert set(recorded_walk(landscape, "random", 40_000)) == set(bw.graph(landscape).edges)
+    assert set(recorded_walk(landscape, "random", 80_000)) == set(bw.graph(landscape).edges)
 
 
 def test_a_recorded_pati_salam_walk_runs_along_edges():
