@@ -106,6 +106,8 @@ class Presentation:
     """For a column that is too wide for a summary: a function from its value to a shorter text."""
     unordered: list[str] = field(default_factory=list)
     """The columns that hold a list whose order a histogram should ignore."""
+    unlabelled: list[str] = field(default_factory=list)
+    """The parameters that a label leaves out, because another one stands for them."""
     latex_names: dict[str, str] = field(default_factory=dict)
     """For a column or an array: its symbol, for math mode."""
     failures: dict[str, Callable[[Any], str]] = field(default_factory=dict)
@@ -115,7 +117,8 @@ class Presentation:
 
     def as_data(self) -> dict[str, Any]:
         """The part that is no code, which a store keeps. `Presentation(**data)` restores it."""
-        return {name: getattr(self, name) for name in ("summary_order", "unordered", "latex_names")}
+        names = ("summary_order", "unordered", "unlabelled", "latex_names")
+        return {name: getattr(self, name) for name in names}
 
 
 def checked_latex(column: str, text: object) -> str:

@@ -1,8 +1,10 @@
-"""Proofs that line bundles are stable or unstable, and their verification on unbounded integers.
+"""Proofs that sums of line bundles are stable or unstable, and their verification in exact arithmetic.
 
-The slope of bundle a at the Kähler point t is `t @ slopes[a] @ t`, with `slopes[a] = d_rst k_a^r`.
+The slope of bundle a at the Kähler point t is `t @ slopes[a] @ t`, with `slopes[a] = d_rst k_a^r`. The
+functions that verify take many models at once: the first axis of each array counts the models.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 
 from branewalk.models.rows import as_json
 
-Integers: TypeAlias = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 UNIT = 10**12
 """An enclosure's centre and edges count in steps of 1 / UNIT."""
@@ -25,12 +27,8 @@ class ExactPoint:
 
     point: list[int]
 
-    def holds(self, slopes: Integers) -> bool:
-        t = np.array(self.point, dtype=object)
-        return min(self.point) > 0 and not any(slopes @ t @ t)
-
     def cells(self) -> tuple[str, str]:
-        return as_json(self.point), as_json({"method": "exact"})
+        return as_json(self.point), '{"method":"exact"}'
 
 
 @dataclass(frozen=True)
@@ -44,31 +42,17 @@ class Enclosure:
     bundles: list[int]
     centre: list[int]
     edges: list[list[int]]
-
-    @property
-    def reach(self) -> list[int]:
-        """How far each entry of the true point can lie from the centre's."""
-        return [sum(map(abs, column)) for column in zip(*self.edges, strict=True)]
-
-    def holds(self, slopes: Integers) -> bool:
-        """Whether the slopes of `bundles` have a common zero. The caller shows that they span the rest."""
-        reach = self.reach
-        if any(t <= r for t, r in zip(self.centre, reach, strict=True)):
-            return False
-        chosen = slopes[self.bundles]
-        centre = np.array(self.centre, dtype=object)
-        gradients = chosen @ centre
-        constant = (gradients @ centre).tolist()
-        linear = (gradients @ np.array(self.edges, dtype=object).T).tolist()
-        quadratic = [size * max(reach) ** 2 for size in abs(chosen).sum(axis=(1, 2)).tolist()]
-        return all(
-            2 * row[i] > abs(constant[i]) + 2 * (sum(map(abs, row)) - abs(row[i])) + quadratic[i]
-            for i, row in enumerate(linear)
-        )
+    reach: int
+    """How far any entry of the true point can lie from the centre's."""
 
     def cells(self) -> tuple[str, str]:
-        proof = {"radius": max(self.reach) / UNIT, "bundles": self.bundles, "edges": self.edges}
-        return as_json([t / UNIT for t in self.centre]), as_json({"method": "interval", **proof})
+        proof = {
+            "method": "interval",
+            "radius": self.reach / UNIT,
+            "bundles": self.bundles,
+            "edges": self.edges,
+        }
+        return as_json([t / UNIT for t in self.centre]), as_json(proof)
 
 
 @dataclass(frozen=True)
@@ -82,32 +66,78 @@ class PositiveCombination:
     degree: int
     weights: list[int]
 
-    def holds(self, rows: Integers) -> bool:
-        """`rows` is `multiples(slopes, degree)`, or its distinct columns up to positive factors."""
-        coefficients = (np.array(self.weights, dtype=object) @ rows).tolist()
-        return bool(min(coefficients) >= 0 and max(coefficients) > 0)
+
+Certificate: TypeAlias = ExactPoint | Enclosure | PositiveCombination
 
 
-def multiples(slopes: Integers, degree: int) -> Integers:
-    """A row of coefficients for each slope times each monomial of this degree."""
+def exact_product(left: Array, right: Array) -> Array:
+    """`left @ right`, on unbounded integers wherever 64 bits might not do."""
+    bound = math.prod(int(abs(x).max(initial=0)) for x in (left, right)) * left.shape[-1]
+    product: Array = left @ right if bound < 2**60 else left.astype(object) @ right.astype(object)
+    return product
+
+
+def independent_bundles(charges: Array) -> Array:
+    """Which bundles of each model are no combination of its earlier ones, by elimination free of fractions."""
+    models, bundles = np.arange(len(charges)), charges.shape[1]
+    # Every entry that arises is a minor, and two of those are multiplied. Hadamard's inequality bounds them.
+    fits = (int(abs(charges).max(initial=0)) ** 2 * bundles) ** (bundles - 1) < 2**62
+    rows = charges.astype(np.int64 if fits else object)
+    divisor = np.ones((len(rows), 1, 1), dtype=rows.dtype)
+    for a in range(bundles - 1):
+        column = (rows[:, a] != 0).argmax(axis=1)
+        pivot = rows[models, a, column][:, None, None]
+        pivot = np.where(pivot != 0, pivot, divisor)
+        later = pivot * rows[:, a + 1 :] - rows[models, a + 1 :, column][:, :, None] * rows[:, a, None]
+        rows[:, a + 1 :], divisor = later // divisor, pivot
+    return np.asarray((rows != 0).any(axis=2))
+
+
+def points_hold(slopes: Array, points: Array) -> Array:
+    """Verify `ExactPoint`s."""
+    values = exact_product(_gradients(slopes, points), points[:, :, None])
+    return np.asarray((points > 0).all(axis=1) & (values == 0).all(axis=(1, 2)))
+
+
+def enclosures_hold(slopes: Array, centres: Array, edges: Array) -> Array:
+    """Verify `Enclosure`s, each with one edge for each of its slopes. A slope that is zero needs none."""
+    reach = abs(edges).sum(axis=1)
+    gradients = _gradients(slopes, centres)
+    # On the face y_i = ±1, slope i is constant + 2 Σ_j linear[i, j] y_j, plus at most `quadratic`.
+    constant = exact_product(gradients, centres[:, :, None])[:, :, 0]
+    linear = exact_product(gradients, edges.transpose(0, 2, 1))
+    sizes = abs(slopes).sum(axis=(2, 3))
+    quadratic = exact_product(sizes[:, :, None], reach.max(axis=1)[:, None, None] ** 2)[:, :, 0]
+    own = np.diagonal(linear, axis1=1, axis2=2)
+    changes_sign = 2 * own > abs(constant) + 2 * (abs(linear).sum(axis=2) - abs(own)) + quadratic
+    return np.asarray((centres > reach).all(axis=1) & (changes_sign | (sizes == 0)).all(axis=1))
+
+
+def combinations_hold(rows: Array, weights: Array) -> Array:
+    """Verify `PositiveCombination`s. `rows` are `multiples`, or their distinct columns up to positive factors."""
+    coefficients = exact_product(weights[:, None], rows)[:, 0]
+    return np.asarray((coefficients >= 0).all(axis=1) & (coefficients > 0).any(axis=1))
+
+
+def _gradients(slopes: Array, points: Array) -> Array:
+    return exact_product(slopes, points[:, None, :, None])[..., 0]
+
+
+def multiples(slopes: Array, degree: int) -> Array:
+    """For one model, a row of coefficients for each slope times each monomial of this degree."""
     n, h, _ = slopes.shape
-    places = _product_places(h, degree)
-    rows = np.zeros((n, len(places), places.max() + 1), dtype=np.int64)
-    np.add.at(
-        rows,
-        (np.arange(n)[:, None, None, None], np.arange(len(places))[:, None, None], places),
-        slopes[:, None],
-    )
+    places, (s, t) = _product_places(h, degree)
+    rows = np.zeros((n, len(places), math.comb(h + degree + 1, degree + 2)), dtype=np.int64)
+    rows[:, np.arange(len(places))[:, None], places] = (slopes[:, s, t] * (1 + (s != t)))[:, None]
     return rows.reshape(n * len(places), -1)
 
 
 @cache
-def _product_places(h: int, degree: int) -> Integers:
-    """Entry [m, s, t] is the number of the monomial that is monomial m times t^s t^t."""
+def _product_places(h: int, degree: int) -> tuple[Array, Array]:
+    """The numbers of the products of each monomial with each t^s t^t, and those pairs s ≤ t."""
     number = {monomial: i for i, monomial in enumerate(combinations_with_replacement(range(h), degree + 2))}
-    return np.array(
-        [
-            [[number[tuple(sorted((*monomial, s, t)))] for t in range(h)] for s in range(h)]
-            for monomial in combinations_with_replacement(range(h), degree)
-        ]
-    )
+    pairs = list(combinations_with_replacement(range(h), 2))
+    monomials = combinations_with_replacement(range(h), degree)
+    return np.array([[number[tuple(sorted(m + pair))] for pair in pairs] for m in monomials]), np.array(
+        pairs
+    ).T

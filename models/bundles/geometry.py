@@ -4,31 +4,30 @@ Row r, `[n_r, q_r1, .., q_rK]`, stands for the ambient factor P^(n_r), whose hyp
 
     d_rst = the coefficient of Π J_r^(n_r) in J_r J_s J_t Π_a (Σ_u q_ua J_u)
     c2_r  = ½ Σ_st d_rst (Σ_a q_sa q_ta − δ_st (n_s + 1))
+    χ     = ⅓ Σ_rst d_rst (δ_rst (n_r + 1) − Σ_a q_ra q_sa q_ta)
 """
 
-import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations_with_replacement, product
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.landscape.errors import InputError, whole_number
+from branewalk.landscape.errors import InputError
+from branewalk.models.bundles.configurations import Rows, checked_configuration
 from branewalk.models.rows import independent_rows
-
-MAX_ROWS = 15
-MAX_DIMENSION = 40
-MAX_MONOMIALS = 2_000_000
-
-Rows: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 class Threefold:
-    """`intersections[r, s, t]` is d_rst, and `c2[r]` is c2(TX)·J_r."""
+    """`intersections[r, s, t]` is d_rst, `c2[r]` is c2(TX)·J_r, and `euler` is the Euler number χ.
+
+    Two threefolds are equal if their configurations are.
+    """
 
     def __init__(self, configuration: Any) -> None:
-        self.configuration = _checked(configuration)
+        self.configuration = checked_configuration(configuration)
         self.h = len(self.configuration)
         matrix = np.array(self.configuration, dtype=np.int64)
         dimensions, degrees = matrix[:, 0], matrix[:, 1:]
@@ -44,13 +43,32 @@ class Threefold:
             )
         form = degrees @ degrees.T - np.diag(dimensions + 1)
         self.c2: list[int] = ((self.intersections * form).sum(axis=(1, 2)) // 2).tolist()
+        cubes = np.einsum("rst,ra,sa,ta", self.intersections, degrees, degrees, degrees, optimize=True)
+        self.euler = int(np.einsum("rrr,r", self.intersections, dimensions + 1) - cubes) // 3
         self.slope_forms = _slope_forms(self.intersections)
         """The distinct entries of the matrix d_rst v^r, up to positive factors, as linear forms in v."""
 
-    def row_symmetries(self) -> list[tuple[int, ...]]:
-        """Generators of the row permutations that keep the configuration, up to the order of its columns.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Threefold) and self.configuration == other.configuration
 
-        From the last row to the first, each generator fixes the rows before one row and takes that row
+    def __hash__(self) -> int:
+        return hash(self.configuration)
+
+    def cube(self, k: Sequence[int]) -> int:
+        """d_rst k^r k^s k^t."""
+        charges = np.array(k, dtype=object)
+        return int(self.intersections @ k @ charges @ charges)
+
+    def is_symmetry(self, images: Sequence[int]) -> bool:
+        return self._complete(tuple(images)) is not None
+
+    def row_symmetries(self) -> list[tuple[int, ...]]:
+        """Generators of the row permutations that keep the configuration, up to the order of its columns."""
+        return self._generators
+
+    @cached_property
+    def _generators(self) -> list[tuple[int, ...]]:
+        """From the last row to the first, each generator fixes the rows before one row and takes that row
         somewhere new. So no more than one permutation is sought for each pair of rows.
         """
         generators: list[tuple[int, ...]] = []
@@ -78,55 +96,6 @@ def _orbit(row: int, generators: list[tuple[int, ...]]) -> set[int]:
     while fresh := {generator[r] for generator in generators for r in orbit} - orbit:
         orbit |= fresh
     return orbit
-
-
-def _checked(configuration: Any) -> Rows:
-    arrays = (list, tuple, np.ndarray)
-    if not (
-        isinstance(configuration, arrays)
-        and len(configuration)
-        and all(isinstance(row, arrays) and len(row) > 1 for row in configuration)
-    ):
-        raise InputError(
-            "configuration must be a list of rows [n, q_1, .., q_K], each the dimension of a projective "
-            f"space and then the degrees of the equations in it, as in [[2,3],[2,3]]; not {configuration!r}"
-        )
-    if len(configuration) > MAX_ROWS:
-        raise InputError(f"configuration has {len(configuration):,} rows; the limit is {MAX_ROWS}")
-    if len({len(row) for row in configuration}) > 1:
-        raise InputError("configuration: the rows differ in length; write 0 where an equation has no degree")
-    rows = tuple(_checked_row(row, number) for number, row in enumerate(configuration, 1))
-    dimensions, *columns = zip(*rows, strict=True)
-    if sum(dimensions) - len(columns) != 3:
-        raise InputError(
-            f"configuration is no threefold: its dimension is {sum(dimensions) - len(columns)}, the ambient "
-            f"space's {sum(dimensions)} less the number of equations, {len(columns)}"
-        )
-    if not all(map(any, columns)):
-        raise InputError("configuration has a column of zeros, which is no equation")
-    if sum(dimensions) > MAX_DIMENSION or math.prod(n + 1 for n in dimensions) > MAX_MONOMIALS:
-        raise InputError(
-            f"configuration: the ambient space is past the limits of {MAX_DIMENSION} dimensions and of "
-            f"{MAX_MONOMIALS:,} for the product of n + 1 over the rows"
-        )
-    degrees = np.array(columns) > 0
-    if not np.linalg.matrix_power(degrees.T @ degrees, len(rows)).all():
-        raise InputError(
-            "configuration splits into blocks that share no equation, so it is a product, such as K3 times a "
-            "torus, and no Calabi–Yau threefold of full holonomy"
-        )
-    return rows
-
-
-def _checked_row(row: Sequence[Any], number: int) -> tuple[int, ...]:
-    n = whole_number(row[0], f"the dimension that begins row {number} of configuration", 1)
-    degrees = [whole_number(q, f"a degree in row {number} of configuration", 0) for q in row[1:]]
-    if sum(degrees) != n + 1:
-        raise InputError(
-            f"configuration is not Calabi–Yau: row {number} begins with the dimension {n}, so its degrees "
-            f"must add up to {n + 1}, not {sum(degrees)}"
-        )
-    return (n, *degrees)
 
 
 def _intersections(dimensions: NDArray[np.int64], degrees: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -1,233 +1,146 @@
-"""Heterotic SU(5) models from five line bundles (Anderson, Constantin, Gray, Lukas, Palti, arXiv:1307.4787).
-
-Bundle a has the charges `k[a]`, and ind(k) = d_rst k^r k^s k^t / 6 + c2·k / 12.
-"""
+"""Heterotic SU(5) models from five line bundles (Anderson, Constantin, Gray, Lukas, Palti, arXiv:1307.4787)."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import combinations, combinations_with_replacement
-from typing import TYPE_CHECKING, Any
-
-import sympy
+from typing import Any
 
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.errors import InputError, whole_number
-from branewalk.landscape.exact.check import Point
-from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of
+from branewalk.landscape.errors import InputError, unknown, whole_number
+from branewalk.landscape.exact.points import Points
 from branewalk.landscape.moves import Transfer
-from branewalk.models.bundles.certificates import PositiveCombination
+from branewalk.models.bundles.cohomology.dimensions import MAX_MATRIX, checked_limit
+from branewalk.models.bundles.conditions import RANK, add_conditions
+from branewalk.models.bundles.configurations import CICYS, Configuration, FilePath, choose_threefold
+from branewalk.models.bundles.equivariance import RowAction, add_block_test
+from branewalk.models.bundles.favourable import doubt_about
 from branewalk.models.bundles.geometry import Threefold
+from branewalk.models.bundles.papers.hooks import add_paper_layouts
+from branewalk.models.bundles.spectrum import TARGETS, add_spectrum
+from branewalk.models.bundles.stability import stability_cells
 from branewalk.models.rows import as_json
 
-if TYPE_CHECKING:
-    from branewalk.models.bundles.stability import Stability
-
-RANK = 5
 MAX_CHARGE = 100
 MAX_ORDER = 1000
-DEFAULT_CICY = 7862
-CICYS = {
-    7862: [[1, 2]] * 4,
-    7447: [[1, 1, 1]] * 5,
-    5302: [[1, 0, 1, 1], [1, 0, 1, 1], [1, 1, 1, 0], [1, 1, 1, 0], [1, 1, 0, 1], [1, 1, 0, 1]],
-}
-
-_PAIRS = list(combinations(range(RANK), 2))
-_REMEMBERED = 200_000
-
-_zero = partial(sympy.Eq, rhs=0, evaluate=False)
-_at_most = partial(sympy.Le, evaluate=False)
-_at_least = partial(sympy.Ge, evaluate=False)
+_LONGEST_NAME = 80
 
 
 def line_bundles(
     *,
     cicy: int | None = None,
-    configuration: Sequence[Sequence[int]] | None = None,
+    cicy_list: FilePath | None = None,
+    configuration: Configuration | None = None,
+    name: str | None = None,
     order: int = 4,
     max_charge: int = 8,
+    target: str = "index",
+    equivariant: bool = False,
+    row_permutations: Sequence[Sequence[int]] = (),
+    assume_favourable: bool = False,
+    max_matrix: int = MAX_MATRIX,
 ) -> Landscape:
     """Sums of five line bundles that give three families after division by a group of this `order`.
 
-    Name the threefold by its number `cicy` (7862 if neither is given) or by its `configuration`.
+    Name the threefold by its number `cicy` (7862 if none is given) or by its `configuration`. The `target` is
+    "index", "no-anti-families" or "higgs".
     """
-    if configuration is None:
-        cicy = _known_cicy(DEFAULT_CICY if cicy is None else cicy)
-    elif cicy is not None:
-        raise InputError("give either cicy or configuration, not both")
-    threefold = Threefold(configuration if cicy is None else CICYS[cicy])
-    chosen = {"cicy": cicy} if cicy else {"configuration": list(map(list, threefold.configuration))}
+    cicy, rows = choose_threefold(cicy, configuration, cicy_list)
+    threefold, name = Threefold(rows), _checked_name(name)
     order = whole_number(order, "order", 1, MAX_ORDER)
     max_charge = whole_number(max_charge, "max_charge", 1, MAX_CHARGE)
+    if target not in TARGETS:
+        raise unknown("target", str(target), TARGETS)
+    for flag, value in {"equivariant": equivariant, "assume_favourable": assume_favourable}.items():
+        if not isinstance(value, bool):
+            raise InputError(f"{flag} must be true or false, not {value!r}")
+    action = RowAction(threefold, row_permutations, order)
+    if action.generators and not equivariant:
+        raise InputError("row_permutations serves only the block test; add equivariant=true")
+    called = name or (f"CICY {cicy}" if cicy else "the threefold")
+    assumptions = _check_threefold(threefold, called, order, assume_favourable)
+
+    # A parameter at its default is left out, so that adding one does not change which landscape is meant.
+    parameters = {
+        "name": name,
+        "cicy": cicy,
+        "configuration": cicy not in CICYS and list(map(list, rows)),
+        "order": order,
+        "max_charge": max_charge,
+        "target": target != "index" and target,
+        "equivariant": equivariant,
+        "row_permutations": action.generators,
+        "assume_favourable": assume_favourable,
+        "max_matrix": checked_limit(max_matrix) != MAX_MATRIX and int(max_matrix),
+    }
     landscape = Landscape(
         "line-bundles",
-        {**chosen, "order": order, "max_charge": max_charge},
-        f"Heterotic SU(5) models from five line bundles on the threefold {as_json(threefold.configuration)}",
+        {key: value for key, value in parameters.items() if value},
+        f"Heterotic SU(5) models from five line bundles on {called} {as_json(rows)}",
     )
-    k = landscape.coordinate("k", -max_charge, max_charge, (RANK, threefold.h))
+    landscape.assumptions += assumptions
+    _add_grid(landscape, threefold.h, max_charge, action.symmetries())
+    add_conditions(landscape, threefold, order)
+    landscape.observables(["bundles", "indices", "anomaly_class", "largest_charge"], _topology, batched=True)
+    landscape.observables(
+        ["kahler_point", "stability_certificate"], partial(stability_cells, threefold), batched=True
+    )
+    if equivariant:
+        add_block_test(landscape, action, order)
+    else:
+        landscape.notes.append("Not checked: whether the bundles are equivariant.")
+    add_spectrum(landscape, threefold, target, int(max_matrix))
+    landscape.readers["bundles"] = partial(_read_bundles, threefold.h)
+    landscape.notes.append(f"Assumed: a group of order {order} acts freely on the threefold.")
+    add_paper_layouts(landscape, threefold, order)
+    landscape.presentation.unlabelled += ["configuration"] * bool(cicy or name)
+    return landscape
+
+
+def _checked_name(name: object) -> str | None:
+    if name is None:
+        return None
+    # On the command line, a name such as 7487 arrives as a number.
+    text = str(name).strip() if isinstance(name, (str, int)) else ""
+    if not (text and text.isprintable() and len(text) <= _LONGEST_NAME):
+        raise InputError(f"name must be one line of 1 to {_LONGEST_NAME} characters, not {name!r}")
+    return text
+
+
+def _check_threefold(threefold: Threefold, called: str, order: int, assume_favourable: bool) -> list[str]:
+    """Refuse a threefold on which the conditions would mislead, or else say what is assumed of it."""
+    half = threefold.euler // 2
+    doubt = doubt_about(threefold)
+    if doubt and not assume_favourable:
+        raise InputError(
+            f"{called} is refused, since {doubt}. A search in these rows could miss models, and the anomaly "
+            "test could pass wrong ones. assume_favourable=true goes on regardless, and never says complete."
+        )
+    if half % order:
+        allowed = ", ".join(str(n) for n in range(1, abs(half) + 1) if half % n == 0)
+        raise InputError(
+            f"no group of order {order} acts freely on {called}: the order must divide half its Euler number, "
+            f"which is {threefold.euler}. That leaves the orders {allowed}."
+        )
+    but = f", though {doubt}, so rows may be wrong or missing" if doubt else ""
+    return [f"The threefold is taken to be favourable with the Kähler cone t > 0{but}."] * assume_favourable
+
+
+def _add_grid(landscape: Landscape, h: int, max_charge: int, symmetries: list[tuple[int, ...]]) -> None:
+    k = landscape.coordinate("k", -max_charge, max_charge, (RANK, h))
     for bundle in k:
         landscape.block(bundle)
     landscape.interchangeable(k)
-    for images in threefold.row_symmetries():
+    for images in symmetries:
         moved = {bundle[r]: bundle[s] for bundle in k for r, s in enumerate(images) if r != s}
         landscape.symmetry(f"rows {list(images)}", moved)
     landscape.move(*map(Transfer, k.T))
     landscape.start_at([0] * k.size)
 
-    judge = _Judge(threefold)
-    _add_conditions(landscape, threefold, order, judge)
-    landscape.observables(["bundles", "indices", "anomaly_class", "largest_charge"], _topology)
-    landscape.observables(["kahler_point", "stability_certificate"], judge.cells)
-    landscape.readers["bundles"] = partial(_read_bundles, threefold.h)
-    landscape.notes += [
-        "Not checked: cohomology (only indices are computed), and whether the bundles are equivariant.",
-        f"Assumed: the threefold is smooth and favourable, its Kähler cone is all t > 0, and a group of "
-        f"order {order} acts freely on it.",
-    ]
-    return landscape
 
-
-def _known_cicy(cicy: int) -> int:
-    number = whole_number(cicy, "cicy")
-    if number not in CICYS:
-        raise InputError(
-            f"cicy {number} is not built in; those that are: {', '.join(map(str, CICYS))}. Give any other by "
-            "its rows, as in configuration=[[1,0,2],[1,1,1],[1,1,1],[1,1,1],[1,1,1]]"
-        )
-    return number
-
-
-def _add_conditions(landscape: Landscape, threefold: Threefold, order: int, judge: "_Judge") -> None:
-    k, c2 = landscape.symbols["k"], threefold.c2
-    # square[a, r] is d_rst k_a^s k_a^t. Indices are kept times 12, and the anomaly class times 2.
-    square = landscape.define(
-        "square", [[_quadratic(d, bundle) for d in threefold.intersections.tolist()] for bundle in k]
-    )
-    index = landscape.define("twelve_index", [_twelve_index(bundle, threefold) for bundle in k])
-    pair_index = landscape.define(
-        "twelve_pair_index",
-        [
-            _sum([(1, index[a]), (1, index[b]), (6, _dot([*k[a], *k[b]], [*square[b], *square[a]]))])
-            for a, b in _PAIRS
-        ],
-    )
-    anomaly = landscape.define(
-        "twice_anomaly", [sympy.Add(2 * c, *column) for c, column in zip(c2, square.T, strict=True)]
-    )
-    # Since all five add up to zero, three or four do so only if the other two or one do.
-    subsets = [*k, *(k[a] + k[b] for a, b in _PAIRS)]
-    sizes = [sympy.Add(*(sympy.Abs(x, evaluate=False) for x in v), evaluate=False) for v in subsets]
-    signs_of_sums, signs_of_differences = _sign_tests(landscape, threefold)
-
-    landscape.boundary("first_chern_class", all_of(*(_zero(sympy.Add(*column)) for column in k.T)))
-    # The guide of stability already rules these out, so a search need not compute them.
-    landscape.consistency("no_zero_subset", all_of(*(_at_least(size, 1) for size in sizes)), guide=all_of())
-    landscape.consistency("anomaly", all_of(*(_at_least(x, 0) for x in anomaly)))
-    landscape.consistency("stability", judge.is_stable, guide=signs_of_sums)
-    landscape.target("three_families", sympy.Eq(sympy.Add(*index), -36 * order, evaluate=False))
-    landscape.target("no_anti_families", all_of(*(_at_most(x, 0) for x in index)))
-    landscape.target("no_anti_fives", all_of(*(_at_most(x, 0) for x in pair_index)))
-    # This is no part of the guide, where it would wall in the models that hold one bundle twice.
-    landscape.implied("signs_of_differences", signs_of_differences)
-    # Both lists add up to ind(V), because ind(Λ²V) = ind(V) at rank 5.
-    landscape.implied("index_bounds", all_of(*(_at_least(x, -36 * order) for x in [*index, *pair_index])))
-
-
-def _sum(terms: Iterable[tuple[int, Expression]]) -> Expression:
-    return sympy.Add(
-        *(x if c == 1 else sympy.Mul(c, x, evaluate=False) for c, x in terms if c), evaluate=False
-    )
-
-
-def _dot(u: Iterable[Expression], v: Iterable[Expression]) -> Expression:
-    return _sum((1, sympy.Mul(x, y, evaluate=False)) for x, y in zip(u, v, strict=True))
-
-
-def _quadratic(matrix: Sequence[Sequence[int]], bundle: Sequence[Expression]) -> Expression:
-    pairs = combinations_with_replacement(range(len(bundle)), 2)
-    return _sum(
-        (matrix[s][t] + (s != t) * matrix[t][s], sympy.Mul(bundle[s], bundle[t], evaluate=False))
-        for s, t in pairs
-    )
-
-
-def _twelve_index(bundle: Sequence[Expression], threefold: Threefold) -> Expression:
-    """Each monomial stands once, so that common factors show and a search measures in natural units."""
-    d, rows = threefold.intersections.tolist(), range(threefold.h)
-    factors = []
-    for r in rows:
-        # The terms whose lowest row is r, divided by k^r.
-        matrix = [[(min(s, t) >= r) * 6 // (r, s, t).count(r) * d[r][s][t] for t in rows] for s in rows]
-        factors.append(_quadratic(matrix, bundle))
-    return _sum([(1, _dot(bundle, factors)), *zip(threefold.c2, bundle, strict=True)])
-
-
-def _sign_tests(landscape: Landscape, threefold: Threefold) -> tuple[Expression, Expression]:
-    """Where slopes vanish, d_rst v^r has entries of both signs for each non-zero combination v of bundles.
-
-    The first condition says so of the bundles and the sums of two, and the second of their differences.
-    """
-    forms = threefold.slope_forms
-    entries = landscape.define(
-        "slope_entry",
-        [[_sum(zip(form, bundle, strict=True)) for form in forms] for bundle in landscape.symbols["k"]],
-    )
-
-    def of_pairs(sign: int) -> list[list[Expression]]:
-        columns = (zip(entries[a], entries[b], strict=True) for a, b in _PAIRS)
-        return [[_sum([(1, x), (sign, y)]) for x, y in column] for column in columns]
-
-    def test(values: Sequence[Expression], may_vanish: bool) -> Expression:
-        least, most = sympy.Min(*values, evaluate=False), sympy.Max(*values, evaluate=False)
-        both_signs = all_of(_at_most(least, -1), _at_least(most, 1))
-        vanishes = all_of(_at_least(least, 0), _at_most(most, 0))
-        return any_of(both_signs, vanishes) if may_vanish else both_signs
-
-    return (
-        all_of(*(test(values, may_vanish=False) for values in [*entries, *of_pairs(1)])),
-        all_of(*(test(values, may_vanish=True) for values in of_pairs(-1))),
-    )
-
-
-def _topology(point: Point) -> tuple[str, str, str, int]:
-    return (
-        as_json(point["k"]),
-        as_json([x // 12 for x in point["twelve_index"]]),
-        as_json([x // 2 for x in point["twice_anomaly"]]),
-        max(map(abs, point.coordinates)),
-    )
-
-
-class _Judge:
-    """Stability as a condition and as columns, which share one solution. It compiles when first asked."""
-
-    def __init__(self, threefold: Threefold) -> None:
-        self._threefold = threefold
-        self._stability: Stability | None = None
-        self._cells: dict[tuple[int, ...], tuple[str | None, str | None]] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Judge, (self._threefold,)
-
-    def is_stable(self, point: Point) -> bool | None:
-        return self._decide(point)[0]
-
-    def cells(self, point: Point) -> tuple[str | None, str | None]:
-        return self._cells.get(point.coordinates) or self._decide(point)[1]
-
-    def _decide(self, point: Point) -> tuple[bool | None, tuple[str | None, str | None]]:
-        if self._stability is None:
-            from branewalk.models.bundles.stability import Stability
-
-            self._stability = Stability(self._threefold)
-        certificate = self._stability.decide(point["k"])
-        if isinstance(certificate, PositiveCombination):
-            return False, (None, None)
-        if len(self._cells) >= _REMEMBERED:
-            self._cells.clear()
-        cells = self._cells[point.coordinates] = certificate.cells() if certificate else (None, None)
-        return True if certificate else None, cells
+def _topology(points: Points) -> list[Any]:
+    charges = points["k"]
+    lists = (charges, points["twelve_index"] // 12, points["twice_anomaly"] // 2)
+    return [*([*map(as_json, column.tolist())] for column in lists), abs(charges).max(axis=(1, 2))]
 
 
 def _read_bundles(h: int, text: str) -> list[int]:

@@ -1,139 +1,229 @@
 """Is there a Kähler point t > 0 at which every bundle has slope zero?
 
-Cheap searches run first. Whatever one finds counts only once its certificate holds in exact arithmetic.
+Searches for a certificate run one after another, the cheap ones first, each on all the models that are still
+open. Whatever one finds counts only once it holds in exact arithmetic. Each has a limit counted in work, so
+a model's verdict depends neither on the machine's speed nor on the other models.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import product
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+from sympy import ZZ
+from sympy.polys.matrices import DomainMatrix
 
-from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.exact.points import Points
 from branewalk.models.bundles.certificates import (
     UNIT,
+    Array,
+    Certificate,
     Enclosure,
     ExactPoint,
-    Integers,
     PositiveCombination,
+    combinations_hold,
+    enclosures_hold,
+    exact_product,
+    independent_bundles,
     multiples,
+    points_hold,
 )
 from branewalk.models.bundles.geometry import Threefold
-from branewalk.models.bundles.numerics import Array, find_combination, find_point
-from branewalk.models.rows import independent_rows
+from branewalk.models.bundles.native import run_compiled
+from branewalk.models.bundles.newton import find_points
+from branewalk.models.bundles.simplex import find_combinations
 
-Stable: TypeAlias = ExactPoint | Enclosure
+Found: TypeAlias = Iterator[tuple[int, Certificate]]
+"""Verified certificates, each with the position of its model."""
 
-_STARTS = 64
-_SMALL_POINTS = 1024
-_LARGEST_DENOMINATOR = 60
-_EDGE_LENGTHS = (10**3, 10**6)
-_LARGEST_DEGREE = 3
-_MOST_MONOMIALS = 700
+_FIRST_STARTS, _STARTS = 2, 64  # nearly every stable model yields to the first starts of Newton's method
+_SMALL_POINTS = 1024  # integer points that are tried outright, since they make the plainest certificates
+_LARGEST_DENOMINATOR = 60  # of a rational point that Newton's method may happen to reach
+_MIXING_BASE = 101.0  # its powers seldom cancel slopes, and keep their sum exact in floats
 _ROUNDING = 1e-9
+_EDGE_LENGTHS = (10**3, 10**6)  # the longer edges serve where the gradients are nearly dependent
+_LARGEST_DEGREE, _MOST_MONOMIALS = 3, 700  # of the weights, and of their products with a slope
+_SIMPLEX_WORK = 3 * 10**8  # entries changed by one linear program: about a tenth of a second
+_MOST_UNKNOWNS = 120  # of weights that are solved for on unbounded integers, which then takes about as long
+_BATCH = 1024  # models at a time, so that their arrays stay in the processor's cache
 
 
 class Stability:
-    """Decides stability on one threefold, for charges up to 100. Threads may share it."""
+    """Decides stability on one threefold. Threads may share it."""
 
     def __init__(self, threefold: Threefold) -> None:
         h = self._h = threefold.h
         self._intersections = threefold.intersections
         self._forms = np.array(threefold.slope_forms).T.copy()
         # Multiples of irrational numbers, modulo 1, spread evenly and need no random generator.
-        spread = np.outer(np.arange(_STARTS), np.sqrt(np.arange(h) + math.pi)) % 1
-        self._starts = np.exp(-4 * spread)
+        starts = np.exp(-4 * (np.outer(np.arange(_STARTS), np.sqrt(np.arange(h) + math.pi)) % 1))
         most = max(n for n in range(1, 33) if n**h <= _SMALL_POINTS)
         self._small = np.array(sorted(product(range(1, most + 1), repeat=h), key=lambda t: (max(t), sum(t))))
         self._small_slopes = np.einsum("rst,is,it->ri", self._intersections, self._small, self._small) * 1.0
-        self._denominators = np.arange(1.0, _LARGEST_DENOMINATOR + 1)[:, None]
-        self._find_combination = compiled(find_combination, self._forms, self._forms, self._small[0])
-        start = self._starts[0]
-        self._find_point = compiled(
-            find_point, self._intersections * 1.0, self._starts, 0, start, self._starts
+        degrees = [d for d in range(1, _LARGEST_DEGREE + 1) if math.comb(h + d + 1, d + 2) <= _MOST_MONOMIALS]
+        polynomial = [partial(self._polynomial_weights, degree) for degree in degrees]
+        self._searches: list[Callable[[Array], Found]] = [
+            self._constant_weights,
+            self._small_points,
+            partial(self._newton, starts[:_FIRST_STARTS]),
+            *polynomial[:1],
+            partial(self._newton, starts[_FIRST_STARTS:]),
+            *polynomial[1:],
+        ]
+
+    def decide(self, bundles: Sequence[Sequence[int]]) -> Certificate | None:
+        """A verified certificate for one sum of bundles, or None if neither kind is found."""
+        return self.decide_all(np.array([bundles], dtype=np.int64))[0]
+
+    def decide_all(self, charges: Array) -> list[Certificate | None]:
+        """`decide` for each of many sums."""
+        certificates: list[Certificate | None] = [None] * len(charges)
+        for first in range(0, len(charges), _BATCH):
+            pending = list(range(len(charges))[first : first + _BATCH])
+            for search in self._searches:
+                for position, certificate in search(charges[pending]) if pending else ():
+                    certificates[pending[position]] = certificate
+                pending = [i for i in pending if certificates[i] is None]
+        return certificates
+
+    def slopes(self, charges: Array) -> Array:
+        """The matrix d_rst k^r of each bundle."""
+        return exact_product(charges, self._intersections.reshape(self._h, -1)).reshape(
+            *charges.shape, self._h
         )
 
-    def decide(self, bundles: Sequence[Sequence[int]]) -> Stable | PositiveCombination | None:
-        """A verified certificate, or None if neither kind is found."""
-        charges = np.array(bundles, dtype=np.int64)
-        rows = charges @ self._forms
-        n, m = rows.shape
-        weights = np.empty(n, dtype=np.int64)
-        if self._find_combination(rows, np.empty((n + 1, m + n + 1), dtype=np.int64), weights):
-            combination = PositiveCombination(0, weights.tolist())
-            if combination.holds(rows):
-                return combination
-        slopes = (charges @ self._intersections.reshape(self._h, -1)).reshape(n, self._h, self._h)
-        for stable in self._candidates(charges, slopes):
-            if stable.holds(slopes):
-                return stable
-        return _refutation(slopes)
+    def _constant_weights(self, charges: Array) -> Found:
+        rows = exact_product(charges, self._forms)
+        weights = _combinations(rows)
+        held = np.flatnonzero(combinations_hold(rows, weights))
+        return zip(held.tolist(), (PositiveCombination(0, w) for w in weights[held].tolist()), strict=True)
 
-    def _candidates(self, charges: Integers, slopes: Integers) -> Iterator[Stable]:
-        for i in np.flatnonzero(~(charges @ self._small_slopes).any(axis=0)):
-            yield ExactPoint(self._small[i].tolist())
-        basis = independent_rows(charges.tolist())
-        equations = slopes[basis] * 1.0
-        point, scratch = np.empty(self._h), np.empty((len(basis) + 1, self._h + 1))
-        start = -1
-        while (start := self._find_point(equations, self._starts, start + 1, point, scratch)) >= 0:
-            scaled = self._denominators * point
-            whole = np.rint(scaled)
-            for i in np.flatnonzero(abs(scaled - whole).sum(axis=1) < _ROUNDING)[:1]:
-                yield ExactPoint(_integers(whole[i]))
-            directions = np.linalg.pinv(equations @ point).T
-            directions /= abs(directions).max(axis=1, keepdims=True)
+    def _polynomial_weights(self, degree: int, charges: Array) -> Found:
+        for i, (slopes, basis) in enumerate(
+            zip(self.slopes(charges), independent_bundles(charges), strict=True)
+        ):
+            rows = multiples(slopes * basis[:, None, None], degree)
+            rows, used = rows[:, rows.any(axis=0)], rows.any(axis=1)
+            weights = np.zeros((1, len(rows)), dtype=np.int64)
+            weights[:, used] = _combinations(rows[None, used])
+            holds = combinations_hold(rows[None], weights)[0]
+            if not holds and 0 < np.count_nonzero(weights) <= _MOST_UNKNOWNS:
+                weights = _exact_weights(rows, weights[0] / abs(weights).max())[None]
+                holds = combinations_hold(rows[None], weights)[0]
+            if holds:
+                yield i, PositiveCombination(degree, weights[0].tolist())
+
+    def _small_points(self, charges: Array) -> Found:
+        # Where all slopes vanish, so does this one mixture of them. It seldom does elsewhere.
+        mixture = _MIXING_BASE ** np.arange(charges.shape[1]) @ charges
+        vanishes = mixture @ self._small_slopes == 0
+        hopeful = np.flatnonzero(vanishes.any(axis=1))
+        points = self._small[vanishes[hopeful].argmax(axis=1)]
+        held = points_hold(self.slopes(charges[hopeful]), points)
+        return zip(hopeful[held].tolist(), map(ExactPoint, points[held].tolist()), strict=True)
+
+    def _newton(self, starts: Array, charges: Array) -> Found:
+        basis = independent_bundles(charges)
+        ranks = basis.sum(axis=1)
+        # The independent bundles move to the front, and the others count as zero.
+        order = np.argsort(~basis, axis=1, kind="stable")[:, : max(1, ranks.max())]
+        slopes = self.slopes(np.take_along_axis(charges * basis[:, :, None], order[:, :, None], axis=1))
+        pending, tried = np.arange(len(charges)), np.zeros(len(charges), dtype=np.int64)
+        while len(pending):
+            points, directions = _points(slopes[pending], ranks[pending], starts, tried)
+            hopeful = points.all(axis=1)
+            held, whole = _rational_points(slopes[pending], points)
+            yield from zip(pending[held].tolist(), map(ExactPoint, whole[held].tolist()), strict=True)
+            hopeful &= ~held
             for length in _EDGE_LENGTHS:
-                yield Enclosure(basis, _integers(point * UNIT), _integers(directions * length))
+                at = np.flatnonzero(hopeful)
+                centres, edges = _integers(points[at] * UNIT), _integers(directions[at] * length)
+                held = enclosures_hold(slopes[pending[at]], centres, edges)
+                hopeful[at[held]], models, edges = False, pending[at[held]], edges[held]
+                reach = abs(edges).sum(axis=1).max(axis=1)
+                parts = (
+                    x.tolist() for x in (models, ranks[models], order[models], centres[held], edges, reach)
+                )
+                for i, rank, bundles, centre, sides, radius in zip(*parts, strict=True):
+                    yield i, Enclosure(bundles[:rank], centre, sides[:rank], radius)
+            pending, tried = pending[hopeful], tried[hopeful]
 
 
-def _integers(array: Array) -> Any:
-    return np.rint(array).astype(np.int64).tolist()
+@lru_cache(8)
+def stability_on(threefold: Threefold) -> Stability:
+    return Stability(threefold)
 
 
-def _refutation(slopes: Integers) -> PositiveCombination | None:
-    """A positive combination with polynomial weights, for the few cases that constant weights leave open."""
-    h = slopes.shape[1]
-    for degree in range(_LARGEST_DEGREE + 1):
-        if math.comb(h + degree + 1, degree + 2) > _MOST_MONOMIALS:
-            break
-        rows = multiples(slopes, degree)
-        weights = _least_weights(rows)
-        if weights and (combination := PositiveCombination(degree, weights)).holds(rows):
-            return combination
-    return None
+def are_stable(threefold: Threefold, points: Points) -> list[bool | None]:
+    certificates = stability_on(threefold).decide_all(points["k"])
+    return [None if each is None else type(each) is not PositiveCombination for each in certificates]
 
 
-def _least_weights(rows: Integers) -> list[int] | None:
-    """Weights of least total size with `weights @ rows` ≥ 0 and not zero.
-
-    The linear program is solved in floats. Its vertex is then found again exactly, from which weights and
-    coefficients are zero there.
-    """
-    from scipy.optimize import linprog
-    from sympy import ZZ
-    from sympy.polys.matrices import DomainMatrix
-
-    signed = np.hstack([rows.T, -rows.T])
-    solution = linprog(
-        np.ones(2 * len(rows)),
-        A_ub=-signed,
-        b_ub=np.zeros(len(signed)),
-        A_eq=[signed.sum(axis=0)],
-        b_eq=[1],
-        method="highs-ds",
+def stability_cells(threefold: Threefold, points: Points) -> list[Sequence[str | None]]:
+    """The columns of the Kähler point and its proof. Solving again costs less than remembering."""
+    certificates = stability_on(threefold).decide_all(points["k"])
+    cells = (
+        each.cells() if isinstance(each, (ExactPoint, Enclosure)) else (None, None) for each in certificates
     )
-    if not solution.success:
-        return None
-    rough = np.subtract(*np.split(solution.x, 2))
-    rough /= abs(rough).max()
+    return list(zip(*cells, strict=True))
+
+
+def _combinations(rows: Array) -> Array:
+    count, n, m = rows.shape
+    weights, tableau = np.zeros((count, n)), np.empty((2 * n + 2, m + 2))
+    labels = np.empty(2 * n + m + 1, dtype=np.int64)
+    run_compiled(
+        find_combinations,
+        np.array(rows, float, order="C"),
+        _SIMPLEX_WORK // tableau.size,
+        weights,
+        tableau,
+        labels,
+    )
+    whole = _integers(weights)
+    return np.asarray(whole // np.maximum(1, np.gcd.reduce(whole, axis=1, keepdims=True)))
+
+
+def _exact_weights(rows: Array, rough: Array) -> Array:
+    """Find weights that are too large for floats again, from which weights and coefficients are zero."""
     used = np.flatnonzero(abs(rough) > _ROUNDING)
     tight = rows[used][:, abs(rough @ rows) < _ROUNDING].T
-    kernel = DomainMatrix(tight.tolist(), tight.shape, ZZ).to_sparse().nullspace().to_list()
-    if len(kernel) != 1:
-        return None
+    tight = tight[tight.any(axis=1)]
     weights = np.zeros(len(rows), dtype=object)
-    weights[used] = [int(x) for x in kernel[0]]
-    scale = math.gcd(*weights) * (1 if (weights @ rows).sum() > 0 else -1)
-    return [weight // scale for weight in weights]
+    for solution in DomainMatrix(tight.tolist(), tight.shape, ZZ).to_sparse().nullspace().to_list()[:1]:
+        weights[used] = [int(x) for x in solution]
+        weights //= math.gcd(*weights) * (1 if (weights @ rows).sum() > 0 else -1)
+    return weights
+
+
+def _points(slopes: Array, ranks: Array, starts: Array, tried: Array) -> tuple[Array, Array]:
+    """What `find_points` finds, with the largest entry of each direction scaled to 1."""
+    count, n, h, _ = slopes.shape
+    points, directions, scratch = np.empty((count, h)), np.zeros((count, n, h)), np.empty((n + 1, h + 1))
+    run_compiled(
+        find_points, slopes.astype(float, order="C"), ranks, starts, tried, points, directions, scratch
+    )
+    with np.errstate(invalid="ignore"):
+        return points, np.nan_to_num(directions / abs(directions).max(axis=2, keepdims=True))
+
+
+def _rational_points(slopes: Array, points: Array) -> tuple[Array, Array]:
+    """Which points are exact solutions with a small denominator, and their multiples that are whole."""
+    held, whole = np.zeros(len(points), dtype=bool), np.zeros(points.shape, dtype=np.int64)
+    denominators = np.arange(1.0, _LARGEST_DENOMINATOR + 1)
+    # The sum of the entries tells cheaply which points are worth a closer look.
+    at = np.flatnonzero(_is_whole(np.outer(points.sum(axis=1), denominators)).any(axis=1))
+    fits = _is_whole(points[at, None] * denominators[:, None]).all(axis=2)
+    whole[at] = _integers(points[at] * denominators[fits.argmax(axis=1), None])
+    held[at] = points_hold(slopes[at], whole[at])
+    return held, whole
+
+
+def _is_whole(array: Array) -> Array:
+    return np.asarray(abs(array - np.rint(array)) < _ROUNDING)
+
+
+def _integers(array: Array) -> Array:
+    return np.asarray(np.rint(array).astype(np.int64))

@@ -70,7 +70,7 @@ def test_symmetries_of_nine_rows_are_found_without_trying_every_order():
 @pytest.mark.parametrize(
     ("configuration", "message"),
     [
-        ("[[4,5]]", "list of rows"),
+        ("[[4,5]", "list of rows"),
         ([], "list of rows"),
         ([4, 5], "list of rows"),
         ([[2, 3], [2, 2, 1]], "differ in length"),

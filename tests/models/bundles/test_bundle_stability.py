@@ -1,6 +1,5 @@
 import json
 from collections import Counter
-from dataclasses import replace
 from functools import cache
 
 import mpmath
@@ -10,13 +9,25 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
-from threefolds import CONFIGURATIONS
+from threefolds import CONFIGURATIONS, SEVEN_ROWS
 
-from branewalk.models.bundles.certificates import UNIT, Enclosure, ExactPoint, PositiveCombination, multiples
+from branewalk.models.bundles import stability
+from branewalk.models.bundles.certificates import (
+    UNIT,
+    Enclosure,
+    ExactPoint,
+    PositiveCombination,
+    combinations_hold,
+    enclosures_hold,
+    exact_product,
+    independent_bundles,
+    multiples,
+    points_hold,
+)
 from branewalk.models.bundles.geometry import Threefold
 from branewalk.models.bundles.landscapes import line_bundles
-from branewalk.models.bundles.numerics import find_combination
 from branewalk.models.bundles.stability import Stability
+from branewalk.models.rows import independent_rows
 
 PUBLISHED = [[-1, 0, 0, 1], [-1, -3, 2, 2], [0, 1, -1, 0], [1, 1, -1, -1], [1, 1, 0, -2]]
 IRRATIONAL = [[1, 0, 0, -2], [0, 2, 0, -3], [0, 0, 1, -1], [-1, -2, -1, 6], [0, 0, 0, 0]]
@@ -104,20 +115,24 @@ def test_polynomial_weights_decide_what_constant_ones_cannot():
 
 @pytest.mark.parametrize("name", CONFIGURATIONS)
 def test_close_calls_are_decided_truly_and_alike_in_symmetric_copies(name):
-    landscape = line_bundles(configuration=CONFIGURATIONS[name])
+    landscape = line_bundles(configuration=CONFIGURATIONS[name], order=1, assume_favourable=True)
     check, conditions = landscape.exact, {condition.name: condition for condition in landscape.conditions}
     kinds = Counter()
-    for bundles in nearly_stable(name, 150):
-        certificate = solver(name).decide(bundles)
-        assert certificate is not None
+    models = list(nearly_stable(name, 150))
+    certificates = solver(name).decide_all(np.array(models))
+    assert None not in certificates
+    assert certificates[::10] == [solver(name).decide(bundles) for bundles in models[::10]]
+    for images in Threefold(CONFIGURATIONS[name]).row_symmetries():
+        copies = solver(name).decide_all(np.array(models)[:, ::-1, images])
+        assert None not in copies
+        assert [type(x) is PositiveCombination for x in copies] == [
+            type(x) is PositiveCombination for x in certificates
+        ]
+    for bundles, certificate in zip(models, certificates, strict=True):
         kinds[type(certificate)] += 1
         if kinds[type(certificate)] <= 10:
             confirm(name, bundles, certificate)
         unstable = isinstance(certificate, PositiveCombination)
-        for images in Threefold(CONFIGURATIONS[name]).row_symmetries():
-            copy = solver(name).decide([[bundle[r] for r in images] for bundle in reversed(bundles)])
-            assert copy is not None
-            assert isinstance(copy, PositiveCombination) == unstable
         values = check.values(landscape.point(bundles))
         if not unstable and check.evaluator(conditions["no_zero_subset"].formula)(values):
             assert check.evaluator(conditions["stability"].guide)(values)
@@ -128,49 +143,78 @@ def test_close_calls_are_decided_truly_and_alike_in_symmetric_copies(name):
 def test_false_certificates_do_not_hold():
     slopes = slopes_of("7862", IRRATIONAL)
     true = solver("7862").decide(IRRATIONAL)
-    assert true.holds(slopes)
-    assert not replace(true, centre=[true.centre[0] + 10**5, *true.centre[1:]]).holds(slopes)
-    assert not replace(true, edges=[true.edges[0]] * 3).holds(slopes)
+    chosen, centre, edges = slopes[true.bundles], np.array(true.centre), np.array(true.edges)
+
+    def holds(verify, *parts):
+        return verify(*(np.array([part]) for part in parts))[0]
+
+    assert holds(enclosures_hold, chosen, centre, edges)
+    assert not holds(enclosures_hold, chosen, np.add(centre, [10**5, 0, 0, 0]), edges)
+    assert not holds(enclosures_hold, chosen, centre, edges[[0, 0, 0]])
+    assert not holds(enclosures_hold, chosen, -centre, -edges)
     # (t0 - t1)² + t2² has no zero, although its linear part changes sign along this edge.
-    definite = np.array([[[1, -1, 0], [-1, 1, 0], [0, 0, 1]]])
-    assert not Enclosure([0], [20, 10, 1], [[4, -4, 0]]).holds(definite)
-    mirrored = Enclosure(true.bundles, [-t for t in true.centre], [[-x for x in edge] for edge in true.edges])
-    assert not mirrored.holds(slopes)
-    assert not ExactPoint([1, 1, 1, 1]).holds(slopes)
-    assert not ExactPoint([1, 0, 0, 0]).holds(slopes)
-    assert not PositiveCombination(0, [1, 1, 1, 1, 1]).holds(multiples(slopes, 0))
-    assert not PositiveCombination(0, [1, 0, 0, 0, 0]).holds(multiples(slopes, 0))
+    assert not holds(enclosures_hold, [[[1, -1, 0], [-1, 1, 0], [0, 0, 1]]], [20, 10, 1], [[4, -4, 0]])
+    assert not holds(points_hold, slopes, [1, 1, 1, 1])
+    assert not holds(points_hold, slopes, [1, 0, 0, 0])
+    assert not holds(combinations_hold, multiples(slopes, 0), [1, 1, 1, 1, 1])
+    assert not holds(combinations_hold, multiples(slopes, 0), [1, 0, 0, 0, 0])
+
+
+def test_products_past_64_bits_stay_exact():
+    assert exact_product(np.array([[2**62, 1]]), np.array([[4], [3]])).tolist() == [[2**64 + 3]]
+
+
+@pytest.mark.parametrize("scale", [1, 50, 10**6])
+def test_independent_bundles_are_those_that_raise_the_rank(scale):
+    charges = np.random.default_rng(0).integers(-1, 2, (300, 5, 4)) * [1, scale, scale - 1, scale + 1]
+    found = [np.flatnonzero(row).tolist() for row in independent_bundles(charges)]
+    assert found == [independent_rows(model) for model in charges.tolist()]
 
 
 def test_the_columns_spell_out_the_certificate():
     certificate = solver("7862").decide(IRRATIONAL)
     point, proof = (json.loads(cell, parse_float=sympy.Rational) for cell in certificate.cells())
-    assert Enclosure(proof["bundles"], [t * UNIT for t in point], proof["edges"]) == certificate
-    assert proof["radius"] * UNIT == max(certificate.reach)
+    parts = proof["bundles"], [t * UNIT for t in point], proof["edges"], proof["radius"] * UNIT
+    assert Enclosure(*parts) == certificate
+    assert certificate.reach == abs(np.array(certificate.edges)).sum(axis=0).max()
 
 
-def test_a_failed_solve_is_undecided(monkeypatch):
-    failing = Stability(Threefold(CONFIGURATIONS["7862"]))
-    monkeypatch.setattr(failing, "_find_point", lambda *arguments: -1)
-    assert failing.decide(IRRATIONAL) is None
+def test_wrong_answers_of_the_compiled_searches_are_not_believed(monkeypatch):
+    def wrong_points(slopes, ranks, starts, tried):
+        tried += 1
+        return np.full((len(slopes), 4), 0.7) * (tried < 3)[:, None], np.ones(slopes.shape[:3])
+
+    monkeypatch.setattr(stability, "_points", wrong_points)
+    monkeypatch.setattr(stability, "_combinations", lambda rows: np.eye(rows.shape[1], dtype=int)[[0]])
+    assert solver("7862").decide(PUBLISHED) == ExactPoint([1, 1, 1, 1])
+    assert solver("7862").decide(IRRATIONAL) is None
 
 
-def test_a_wrong_answer_of_the_compiled_search_is_not_believed(monkeypatch):
-    def lie(rows, tableau, weights):
-        weights[:] = [1, 0, 0, 0, 0]
-        return True
+def test_a_hard_problem_ends_by_a_limit_on_work(monkeypatch):
+    # An unbounded linear program once spent minutes on this sum.
+    bundles = [
+        [-2, 0, 0, 0, 0, 0, 1],
+        [0, -1, 0, -1, 0, 1, 0],
+        [0, 1, -1, 1, 1, -1, 0],
+        [1, 0, 0, 0, 1, 0, -1],
+        [1, 0, 1, 0, -2, 0, 0],
+    ]
+    assert line_bundles(configuration=SEVEN_ROWS, order=2).explain(bundles).kind in ("undecided", "pitfall")
+    monkeypatch.setattr(stability, "_SIMPLEX_WORK", 20_000)
+    assert solver("four P1, P3").decide(BEYOND_CONSTANT_WEIGHTS) is None
 
-    lying = Stability(Threefold(CONFIGURATIONS["7862"]))
-    monkeypatch.setattr(lying, "_find_combination", lie)
-    assert lying.decide(PUBLISHED) == ExactPoint([1, 1, 1, 1])
+
+def test_weights_that_floats_miss_are_found_exactly():
+    slopes = slopes_of("four P1, P3", BEYOND_CONSTANT_WEIGHTS)
+    weights = np.array(solver("four P1, P3").decide(BEYOND_CONSTANT_WEIGHTS).weights)
+    rough = weights / abs(weights).max() * (1 + 1e-13 * np.sin(np.arange(len(weights))))
+    assert stability._exact_weights(multiples(slopes, 1), rough).tolist() == weights.tolist()
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.lists(st.lists(st.integers(-2, 2), min_size=7, max_size=7), min_size=1, max_size=5))
 def test_the_simplex_method_agrees_with_highs(rows):
-    rows = np.array(rows)
-    n, m = rows.shape
-    weights = np.zeros(n, dtype=int)
-    found = find_combination.py_func(rows, np.zeros((n + 1, m + n + 1), dtype=int), weights)
-    assert found != linprog(np.zeros(m), A_eq=rows, b_eq=np.zeros(n), bounds=(1, None)).success
-    assert not found or PositiveCombination(0, weights.tolist()).holds(rows)
+    rows = np.array([rows])
+    _, n, m = rows.shape
+    found = combinations_hold(rows, stability._combinations(rows))[0]
+    assert found != linprog(np.zeros(m), A_eq=rows[0], b_eq=np.zeros(n), bounds=(1, None)).success

@@ -1,0 +1,1 @@
+"""The cohomology of line bundles on a complete intersection with generic equations."""
