@@ -50,6 +50,7 @@ from .landscape.presentation import Figure as Figure
 from .landscape.presentation import Layout as Layout
 from .landscape.presentation import Passage as Passage
 from .landscape.presentation import Typesetter as Typesetter
+from .models.bundles.cohomology.public import line_bundle_cohomology as line_bundle_cohomology
 from .models.d6.builder import d6_landscape as d6_landscape
 
 __version__: str

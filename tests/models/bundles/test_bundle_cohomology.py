@@ -9,9 +9,8 @@ from sympy import GF
 from sympy.polys.matrices import DomainMatrix
 from threefolds import CONFIGURATIONS, random_threefold
 
-from branewalk import InputError
+from branewalk import InputError, line_bundle_cohomology
 from branewalk.models.bundles.cohomology.dimensions import Cohomologies
-from branewalk.models.bundles.cohomology.public import line_bundle_cohomology
 from branewalk.models.bundles.cohomology.ranks import PRIMES, rank
 from branewalk.models.bundles.geometry import Threefold
 
