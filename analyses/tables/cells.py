@@ -120,7 +120,7 @@ def readable_text(cell: Cell) -> str:
 
 def _is_short(number: int | Fraction) -> bool:
     if number.denominator == 1:
-        return abs(number) < _SHORT_INTEGERS
+        return abs(number.numerator) < _SHORT_INTEGERS
     return number.denominator < _SHORT_DENOMINATORS and abs(number.numerator) < _SHORT_NUMERATORS
 
 

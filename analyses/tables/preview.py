@@ -56,7 +56,7 @@ def preview(
     rows = list(select(table, None, names, ROWS_SHOWN, sort).rows())
     columns: list[list[str]] = []
     for name in names:
-        shorten = presentation.short_forms.get(name, lambda cell: cell)
+        shorten = presentation.short_forms.get(name, readable_text)
         cells = [_text(name), *("-" if row[name] is None else _text(shorten(row[name])) for row in rows)]
         if (width := width - max(map(len, cells)) - 2) < -2 and columns:
             break

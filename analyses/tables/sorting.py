@@ -76,11 +76,10 @@ def _places(table: PagedTable, keys: Sequence[SortKey]) -> NDArray[np.int64]:
         texts = [i for i in order if isinstance(cells[i], str)]
         if key.absolute and texts:
             raise InputError(f"{key.column} holds text, which has no absolute value to sort by")
+        if key.absolute:
+            cells = [None if cell is None else abs(cell) for cell in cells]
         for part in (numbers, texts):
-            part.sort(
-                key=(lambda i, x=cells: abs(x[i])) if key.absolute else cells.__getitem__,
-                reverse=key.descending,
-            )  # type: ignore[misc]
+            part.sort(key=cells.__getitem__, reverse=key.descending)
         order = [*numbers, *texts, *(i for i in order if cells[i] is None)]
     return np.argsort(np.array(order, dtype=np.int64))
 
@@ -97,5 +96,5 @@ def _pieces(
         page = page.set_axis(own).loc[own < count]
         for name in [name for name, dtype in page.dtypes.items() if dtype.kind == "O"]:
             # Whatever a user's function returned, its plain value can be pickled.
-            page[name] = exact_column(cells_of(page, name)).astype(object).set_axis(page.index)  # type: ignore[arg-type]
+            page[name] = exact_column(cells_of(page, name)).astype(object).set_axis(page.index)
         yield from page.groupby(page.index.to_numpy() // size)  # type: ignore[misc]

@@ -98,7 +98,7 @@ class Headings:
         landscape, values = self.landscape, dict[int, int]()
         for name, text in cells.items():
             if positions := self.arrays.get(name):
-                parts = [text.strip("()[]{}")] if len(positions) == 1 else entries(text)
+                parts = [text.strip("[]{}")] if len(positions) == 1 else entries(text)
                 if len(parts) != len(positions):
                     raise InputError(f"{name} takes {len(positions)} numbers, not {text[:200]!r}")
                 for position, part in zip(positions, parts, strict=True):

@@ -15,10 +15,10 @@ from branewalk.analyses.tables.reading.headings import Header, Headings
 from branewalk.analyses.tables.reading.latex import latex_lines
 from branewalk.analyses.tables.reading.records import Record
 from branewalk.analyses.tables.reading.separated import Heading, Line, is_blank, is_comment
-from branewalk.analyses.tables.reading.values import clean, could_be_data, entries
+from branewalk.analyses.tables.reading.values import clean, could_be_data, entries, with_plain_integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.presentation import Cells
+from branewalk.landscape.presentation import Cells, Passage
 
 _LINES_ABOVE_HEADER = 200
 _LATEX = re.compile(r"\\begin\{|&.*\\\\")
@@ -107,8 +107,8 @@ class TableReader:
             return
         # A title or a paper's own header can look like one of ours, and then its first row makes no sense.
         below = top[heading.position + 1 :]
-        if not self._is_row(heading, next((x for _, x in below if not is_comment(x)), "")) and any(
-            self._layout.find([clean(text) for _, text in top])
+        if not self._is_row(heading, next((x for _, x in below if not is_comment(x)), "")) and self._passages(
+            top
         ):
             yield from self._headless([*top, *lines], heading.header)
             return
@@ -157,7 +157,7 @@ class TableReader:
 
     def _is_row(self, heading: Heading, text: str) -> bool:
         try:
-            cells = next(separated.split([text], heading.separator), [])
+            cells = separated.cells_of(text, heading.separator)
             return bool(TableReader(self.landscape)._row_of("", cells, heading.separator, heading.header))
         except InputError:
             return False
@@ -165,7 +165,7 @@ class TableReader:
     def _headless(self, lines: Sequence[Line], header: Header) -> Iterator[list[Row]]:
         """Models in the landscape's own layouts, or else bare lists of coordinates."""
         lines = [(number, clean(text)) for number, text in lines]
-        passages = list(self._layout.find(["" if is_blank(x) or is_comment(x) else x for _, x in lines]))
+        passages = self._passages(lines)
         starts = {min(passage.lines): passage for passage in passages}
         used = {position for passage in passages for position in passage.lines}
         rows: list[tuple[int, Cells]] = []
@@ -180,7 +180,9 @@ class TableReader:
                 rows += [(number, point) for point in points]
             elif not (rows and self._adds_notes(number, text, rows[-1][1])) and not self._skips(number, text):
                 if not rows and not passages:
-                    raise self._lacking(header)
+                    raise InputError(
+                        f"{self._lacking(header)}. Nor is line {number} part of a model in another known layout"
+                    )
                 raise InputError(f"line {number} could be data, but is no part of a model: {text[:80]!r}")
         if not rows or (
             not passages and (len(header.columns) > 1 or self._has_header_above(lines, rows[0][0]))
@@ -188,6 +190,10 @@ class TableReader:
             raise self._lacking(header)
         for number, cells in rows:
             yield self._at(f"line {number}", cells)
+
+    def _passages(self, lines: Sequence[Line]) -> list[Passage]:
+        texts = ["" if is_blank(x) or is_comment(x) else with_plain_integers(clean(x)) for _, x in lines]
+        return list(self._layout.find(texts))
 
     def _bare_points(self, text: str) -> list[Cells]:
         names = self.landscape.coordinate_names
@@ -200,7 +206,7 @@ class TableReader:
     def _has_header_above(self, lines: Sequence[Line], first: int) -> bool:
         """Whether the numbers may stand in another order than ours, under names that we do not know."""
         above = next((x for n, x in reversed(lines) if n < first and not is_blank(x)), "")
-        cuts = (next(separated.split([above.removeprefix("# ")], x), []) for x in separated.SEPARATORS)
+        cuts = (separated.cells_of(above.removeprefix("# "), x) for x in separated.SEPARATORS)
         return any(sum(map(bool, titles)) == len(self.landscape.coordinates) for titles in cuts)
 
     def _adds_notes(self, number: int, text: str, cells: Cells) -> bool:

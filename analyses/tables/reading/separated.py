@@ -40,6 +40,10 @@ def split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
+def cells_of(line: str, separator: str) -> list[str]:
+    return list(next(split([line], separator), ()))
+
+
 def with_lists_whole(cells: list[str], separator: str) -> list[str]:
     """Join again what a separator inside brackets has cut apart."""
     joined: list[str] = []
@@ -73,8 +77,9 @@ def find_heading(lines: Sequence[Line], headings: Headings) -> Heading:
 def _candidates(lines: Sequence[Line], headings: Headings) -> Iterator[Heading]:
     dimension = len(headings.landscape.coordinates)
     for position, (_, line) in enumerate(lines):
-        if is_blank(line) or could_be_data(re.sub(r"(?<=[\w\]])\[[\d, ]+\]", "", line), dimension):
-            continue
+        has_numbers = could_be_data(line, dimension)
         for separator in SEPARATORS:
-            titles = next(split([line.removeprefix("# ") if separator == " " else line], separator))
-            yield Heading(position, separator, headings.header(with_lists_whole(titles, separator)))
+            titles = cells_of(line.removeprefix("# ") if separator == " " else line, separator)
+            header = headings.header(with_lists_whole(titles, separator))
+            if not (has_numbers and any(could_be_data(title, dimension) for title in header.ignored)):
+                yield Heading(position, separator, header)

@@ -43,14 +43,20 @@ def coordinate(text: str, column: str) -> int:
     return int(re.split("[.,]", text)[0])
 
 
+def with_plain_integers(line: str) -> str:
+    """Where a spreadsheet has written 4 as 4.0 or 4E+00."""
+    return re.sub(r"(?<![\w.])(\d+)(?:\.00?|(?:\.0+)?[eE]\+?00?)(?![\w.])", r"\1", line)
+
+
 def entries(text: str) -> list[str]:
     """What stands between the brackets and separators of a list."""
-    return re.findall(r"[^\s,;|&\"()\[\]{}×]+", re.sub(r"(?<=\))\s*[xX*·⊗]\s*(?=\()", " ", text))
+    # A spreadsheet may write -8 as (8), so that stays whole, and is no number.
+    return re.findall(r"\(\d+\)|[^\s,;|&\"()\[\]{}×]+", re.sub(r"(?<=\))\s*[xX*·⊗]\s*(?=\()", " ", text))
 
 
 def could_be_data(line: str, dimension: int) -> bool:
     """Whether a line is mostly numbers, or has enough of them in a row to be a point or a part of one."""
-    kinds = "".join("n" if re.fullmatch(_NUMBER, clean(x)) else "w" for x in entries(line))
+    kinds = "".join("n" if re.fullmatch(_NUMBER, clean(x).strip("()")) else "w" for x in entries(line))
     return kinds.count("n") > kinds.count("w") or "n" * min(max(dimension, 2), 4) in kinds
 
 
@@ -67,8 +73,10 @@ def agrees(text: str, value: Cell) -> bool:
         return text in _UNDEFINED
     if isinstance(value, bool):
         return text in (actual.casefold(), str(int(value)))
-    if re.fullmatch(_NUMBER, actual) and _DECIMAL_COMMA.fullmatch(text):
-        text = text.replace(",", ".")
+    if re.fullmatch(_NUMBER, actual):
+        if text.startswith("("):
+            return False
+        text = text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
     ours, theirs = _tokens(clean(actual).casefold()), _tokens(text)
     return len(ours) == len(theirs) and all(
         _same_number(stated, number, isinstance(value, float)) if number and stated else mark == other

@@ -40,7 +40,7 @@ class BundleLayout(Layout):
                     else ["(the labels of the matrices)"]
                 )
                 yield Passage(range(position - bool(titled), position + 1), {"bundles": text}, ignored)
-            elif (row := _ROW.fullmatch(line)) and "=" not in line:
+            elif (row := _ROW.fullmatch(line)) and not re.search(r"=|\(\d+\)", line):
                 rows.append((position, _integers(row[2]), bool(row[1])))
         for _, run in groupby(rows, key=lambda row: len(row[1])):
             yield from self._cut(list(run))

@@ -142,7 +142,7 @@ def _named(cells: list[tuple[str, str]], before: int, wrapping: Sequence[str]) -
     unnamed = [
         i for i, (title, text) in left.items() if i < before and not title and re.search(r"\d\)?$", text)
     ]
-    size = take((sized or unnamed or [None])[-1])
+    size = take(max(sized or unnamed, default=None))
     label = take(max((i for i in left if i < before), default=None))
     # In `N_a = 8` the label and the size share a cell.
     if both := re.fullmatch(r"(?:N_?(\w+)=)?(?:U\()?(\d+)\)?", size):

@@ -85,6 +85,7 @@ def test_one_call_makes_exact_columns_numeric(tmp_path):
         ("(0, 1)", "[1/3,1]", False),
         ("2.03 × 10^-8", 2.0345e-8, True),
         ("2.04 × 10^-8", 2.0345e-8, False),
+        ("(3)", 3, False),
         ("0", None, False),
     ],
 )

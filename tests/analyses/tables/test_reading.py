@@ -34,12 +34,13 @@ def read(tmp_path, landscape, text, name="table.csv"):
         f"# q0  q1   x\n -8   7   1\n# the second\n {BIG}   0  -3  \n",
         f"| $q_0$ | $q_1$ | x |\n|---|:---:|---|\n| -8 | 7 | 1 |\n| {BIG} | 0 | -3 |\n",
         f'name,q,x\n#1,"(-8, 7)",1\nname,q,x\n#2,"[{BIG}, 0]",-3\n',
+        f"Q 0,Q 1,X\n-8,7,1\n{BIG},0,-3\n",
         f"-8, 7, 1\n{BIG}, 0.000e+00, -3E+00",
         f'model,stacks\nA,"[[-8,7],[1]]"\nB,"[[{BIG},0],[-3]]"\n',
         f"The stacks of our models\nStacks\n[[-8, 7], [1]]\n[[{BIG}, 0], [-3]]\n",
         f"q_0,q_1,x,note\n-8,7,1,Cvetič\n{BIG},0,-3,\n".encode("cp1250"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_table_as_people_type_and_save_it(tmp_path, landscape, text):
     assert [row.point for row in read(tmp_path, landscape, text)] == POINTS
@@ -69,6 +70,8 @@ def test_letter_case_counts_where_it_tells_names_apart(tmp_path):
         ("q_0,q_1,x\n1,2,9.00720E+15", "plain digits"),
         ("q_0;q_1;x\n1;2;1.000", "thousands"),
         ("q_0,q_1,x\n1,2,1,000", "4 cells under 3 headings"),
+        ("q_0,q_1,x\n(8),2,1", "q_0 is '.8.'"),
+        ("q,x\n(8) (7),1", "q is '.8.'"),
         ("q_0,q_1,x\n####,2,1", "q_0 is '####'"),
         ("id q_0 q_1 x\n1 2 3", "a cell is missing"),
         ("q_0,q_1,x,x\n1,2,3,4", "both named x"),
@@ -77,7 +80,7 @@ def test_letter_case_counts_where_it_tells_names_apart(tmp_path):
         ('q_0,q_1,x,note\n1,2,3,"unclosed\n4,5,6,\n', "quote"),
         ("q_0,q_1,x\n1,2,3".encode("utf-16"), "UTF-8"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_what_cannot_be_read_for_certain_is_refused(tmp_path, landscape, text, message):
     with pytest.raises(InputError, match=f"table.csv: .*{message}"):

@@ -53,6 +53,7 @@ def check(landscape, tmp_path):
         (f"stacks;fillers;gauge_group\n{STACKS};(1,1,1,1);U(4)×U(2)×U(2)×USp(2)×USp(2)×USp(2)×USp(2)", []),
         (f"stacks;I_ab;I_ab';Sym_b;F;sin²θ_W\n{STACKS};3;0;2;{{1,1,1,1}};0.375", []),
         (f"stack,N,n1,l1,n2,l2,n3,l3\n{ROWS}", ["N for U(N)"]),
+        (ROWS.replace(",4,", ",4.0,").replace(",3,", ",3E+00,"), ["N for U(N)"]),
         (ROWS.replace(",", " "), ["N for U(N)"]),
         ("n1;n2;n3;l1;l2;l3;2N\n0;1;1;-1;1;1;8\n3;1;1;1;0;-1;4\n3;0;1;-1;1;-1;4", ["2N for U(N)"]),
         (f"a;b;c\n{A};{B};{C}", []),
@@ -78,7 +79,7 @@ def check(landscape, tmp_path):
             for families in ("", 3, -3)
         ),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_model_as_people_have_it(check, text, conventions):
     checked = check(text)
