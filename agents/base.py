@@ -40,11 +40,18 @@ class Feedback(NamedTuple):
     violations: Integers
     """How far the point is from meeting each part of each condition, or its guide; 0 where it holds."""
     energy: Reals
-    """The sum of log(1 + violation), and infinity at a wall. Points of energy 0 go to the exact check."""
+    """The sum of log(1 + violation), and infinity at a wall. Points with no violation go to the exact check.
+
+    Added to that are log(1 + excess), and a like term for how far the objective is behind the list of the best.
+    """
     is_exit: NDArray[np.bool_]
     """Whether the exact check has accepted the point."""
     is_new: NDArray[np.bool_]
     """Whether it has also added a row to the table."""
+    excess: Reals
+    """How far the first function that refused the point is above its `at_most`; otherwise 0."""
+    cost: Reals
+    """A number in the order of the objective, less being better. It is NaN where that is not known."""
 
 
 class Agent(Protocol):
@@ -76,7 +83,7 @@ class AgentKind:
     """For an `Agent`, where its class is."""
 
 
-_ON_THE_LOOP = ("auto", "walk", "stacking", "frontier", "episodes")
+_ON_THE_LOOP = ("auto", "walk", "stacking", "frontier", "episodes", "splitting", "scanning", "following")
 ASKS = AgentKind("asks for points and is told what they are", ("auto",), one_worker=True)
 AGENTS = {
     "sarsa": AgentKind("learns the value of the moves it really takes (the default)", _ON_THE_LOOP, True),

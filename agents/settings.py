@@ -7,10 +7,11 @@ from typing import Any
 
 from branewalk.agents.base import AGENTS, ASKS, AgentKind
 from branewalk.landscape.errors import InputError, unknown, whole_number
+from branewalk.landscape.objective import DEFAULT_BEST
 
-MOVES = ("auto", "walk", "stacking", "frontier", "episodes")
+MOVES = ("auto", "walk", "stacking", "frontier", "episodes", "splitting", "scanning", "following")
 EXPLORATIONS = ("boltzmann", "epsilon-greedy", "greedy", "optimistic")
-MAX_WORKERS = 1024
+MAX_WORKERS, MAX_BEST = 1024, 1_000_000
 _FOR_EPISODES_ONLY = (
     *("wall_reward", "pitfall_ends", "step_limit", "random_starts"),
     *("rate_decay", "epsilon_decay", "optimism", "tries"),
@@ -28,6 +29,8 @@ class Settings:
     seed: int = 0
     workers: int | None = None
     max_vacua: int = 1_000_000
+    best: int | None = None
+    """How many exits a landscape with an objective keeps."""
     moves: str = "auto"
     learning_rate: float | None = None
     discount: float | None = None
@@ -62,6 +65,7 @@ class Settings:
             ("seed", 0, None),
             ("workers", 1, MAX_WORKERS),
             ("max_vacua", 1, None),
+            ("best", 1, MAX_BEST),
             ("step_limit", 1, 2**60),
             ("tries", 1, 10**6),
         ):
@@ -88,6 +92,10 @@ class Settings:
         """Keywords that are no fields belong to the agent."""
         own = {name: given.pop(name) for name in list(given) if name not in cls.names()}
         return cls(**given, options={**(options or {}), **own})
+
+    @property
+    def list_length(self) -> int:
+        return min(self.best or DEFAULT_BEST, self.max_vacua)
 
     @property
     def kind(self) -> AgentKind:

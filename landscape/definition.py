@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Real
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -10,6 +12,7 @@ import sympy
 
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown, whole_number
+from branewalk.landscape.exact.calls import OneColumn
 from branewalk.landscape.exact.check import ExactCheck
 from branewalk.landscape.exact.explanation import Explanation, explain
 from branewalk.landscape.exact.points import Point
@@ -40,6 +43,8 @@ class Condition:
     function: Judge | None
     guide: Expression | None
     batched: bool = False
+    at_most: int | float | Fraction | None = None
+    """If given, the function returns a number, and the condition is that the number is at most this."""
 
 
 @dataclass(frozen=True)
@@ -163,13 +168,15 @@ class Landscape:
         guide: Expression | None = None,
         *,
         batched: bool = False,
+        at_most: float | Fraction | None = None,
     ) -> None:
         """Add a condition whose failure is a pitfall.
 
         The search follows `guide` in the condition's place, so every exit must meet it. A `batched` function
-        is given many points at once, as numpy arrays, and returns an array.
+        is given many points at once, as numpy arrays, and returns an array. With `at_most` the function
+        returns a number, such as a misfit, which must be at most that; searches follow the number downhill.
         """
-        self._add_condition(name, "consistency", condition, guide, batched)
+        self._add_condition(name, "consistency", condition, guide, batched, at_most)
 
     def target(
         self,
@@ -178,9 +185,10 @@ class Landscape:
         guide: Expression | None = None,
         *,
         batched: bool = False,
+        at_most: float | Fraction | None = None,
     ) -> None:
         """Add a condition that a consistent point must meet to be an exit. See `consistency` for `guide`."""
-        self._add_condition(name, "target", condition, guide, batched)
+        self._add_condition(name, "target", condition, guide, batched, at_most)
 
     def implied(self, name: str, condition: Expression) -> None:
         """State a fact that holds at every exit. It changes no verdict; searches use it to prune."""
@@ -193,6 +201,7 @@ class Landscape:
         A complete list then rests on your word instead of a proof by the package. `reason` says where yours is.
         """
         names = [*(condition.name for condition in self.conditions), *self.implications]
+        names += [self.objective.name] if self.objective else []
         if name not in names:
             raise unknown("condition or implied fact", name, names)
         if not isinstance(reason, str) or not reason.strip():
@@ -221,7 +230,7 @@ class Landscape:
     ) -> None:
         """Add a column to the table: a formula, or a function of the point."""
         if _is_function(value):
-            self.observables([name], lambda point: (value(point),), batched=batched)
+            self.observables([name], OneColumn(value), batched=batched)
         else:
             formula = checked_number(value, self._known, f"observable {name!r}")
             self._add_columns(Observables((name,), formula, None))
@@ -232,13 +241,13 @@ class Landscape:
         """Add several columns that one function computes together, in the order of `names`."""
         self._add_columns(Observables(tuple(names), None, function, batched))
 
-    def minimize(self, name: str, value: Expression | Callable[[Point], Any]) -> None:
+    def minimize(self, name: str, value: Expression | Callable[[Any], Any], *, batched: bool = False) -> None:
         """Ask for the exits with the least value of a formula or a function, which becomes a column."""
-        self._set_objective(name, 1, value)
+        self._set_objective(name, 1, value, batched)
 
-    def maximize(self, name: str, value: Expression | Callable[[Point], Any]) -> None:
+    def maximize(self, name: str, value: Expression | Callable[[Any], Any], *, batched: bool = False) -> None:
         """As `minimize`, for the greatest value."""
-        self._set_objective(name, -1, value)
+        self._set_objective(name, -1, value, batched)
 
     def interchangeable(self, members: Any) -> None:
         """Say that these coordinates, or equally long groups of them, may come in any order."""
@@ -374,21 +383,31 @@ class Landscape:
         self._derived.clear()
 
     def _add_condition(
-        self, name: str, role: Role, condition: Any, guide: Expression | None, batched: bool = False
+        self,
+        name: str,
+        role: Role,
+        condition: Any,
+        guide: Expression | None,
+        batched: bool = False,
+        at_most: Any = None,
     ) -> None:
         self._claim_condition_name(name)
+        if at_most is not None and not (
+            _is_function(condition) and isinstance(at_most, Real) and abs(at_most) < math.inf
+        ):
+            raise InputError(f"{role} {name!r}: at_most takes a finite number, and goes with a function")
         if guide is not None:
             checked_condition(guide, self._known, f"the guide of {name!r}")
         if _is_function(condition):
-            self.conditions.append(Condition(name, role, None, condition, guide, batched))
+            self.conditions.append(Condition(name, role, None, condition, guide, batched, at_most))
         else:
             formula = checked_condition(condition, self._known, f"{role} {name!r}")
             self.conditions.append(Condition(name, role, formula, None, guide))
 
-    def _set_objective(self, name: str, sign: Literal[1, -1], value: Any) -> None:
+    def _set_objective(self, name: str, sign: Literal[1, -1], value: Any, batched: bool) -> None:
         if self.objective:
             raise InputError(f"there can be only one objective, and {self.objective.name!r} is one already")
-        self.observable(name, value)
+        self.observable(name, value, batched=batched)
         self.columns.insert(0, self.columns.pop())
         formula = self.columns[0].formula
         self.objective = Objective(name, sign, formula, value if formula is None else None)

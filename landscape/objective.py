@@ -1,6 +1,7 @@
 """The objective: a number by which exits are ranked, so that a search keeps only the best of them."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -8,6 +9,8 @@ from typing import Any, Literal, TypeVar
 from branewalk.landscape.formulas.sympy_functions import Expression
 
 DEFAULT_BEST = 100
+# A function's floats may differ by this much between symmetric points, through rounding alone.
+_RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-6, 1e-12
 
 Row = TypeVar("Row", bound=Sequence[Any])
 
@@ -42,3 +45,12 @@ class Objective:
     def best(self, rows: Iterable[Row], count: int) -> list[Row]:
         """The best rows in order, of rows that each begin with a point and its observables."""
         return heapq.nsmallest(count, rows, key=lambda row: self.rank(row[0], row[1][0]))
+
+
+def are_same(first: Any, second: Any) -> bool:
+    """Whether two values of the objective are equal, or both undefined."""
+    if undefined := [value is None or value != value for value in (first, second)].count(True):
+        return undefined == 2
+    if isinstance(first, float) or isinstance(second, float):
+        return math.isclose(first, second, rel_tol=_RELATIVE_ROUNDING, abs_tol=_ABSOLUTE_ROUNDING)
+    return bool(first == second)

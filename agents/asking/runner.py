@@ -13,6 +13,7 @@ from branewalk.agents.asking.space import CompiledSpace
 from branewalk.agents.base import Agent, Feedback
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT, Runner
+from branewalk.agents.shared.standings import Standings
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown
@@ -51,8 +52,19 @@ class AskingRunner(Runner):
         with self._blamed():
             self._agents = [agent(*given, **keywords) for given in zip(self._spaces, randoms, strict=True)]
         self._untold: dict[int, tuple[Integers, Feedback]] = {}
+        self._standings: Standings | None = None
+        self.asked, self.checked = 0, 0
+        """How many points the agents have asked for, and how many of those met every formula."""
+
+    def follow(self, standings: Standings) -> None:
+        self._standings = standings
+
+    def is_done(self, worker: int) -> bool:
+        return worker >= len(self._agents)
 
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
+        if self.is_done(worker):
+            return 0, 0
         agent, space, spent_steps, spent_work = self._agents[worker], self._spaces[worker], 0, 0
         for _ in range(_MOST_BATCHES_A_ROUND):
             if spent_steps >= steps or spent_work >= work or worker in self._untold:
@@ -62,18 +74,22 @@ class AskingRunner(Runner):
                 if not len(points):
                     raise InputError("ask must return at least one point")
                 violations, energy = space.evaluate(points)
-                feedback = Feedback(violations, energy, *np.zeros((2, len(points)), dtype=np.bool_))
+                is_exit, is_new = np.zeros((2, len(points)), dtype=np.bool_)
+                feedback = Feedback(
+                    violations, energy, is_exit, is_new, np.zeros(len(points)), energy * np.nan
+                )
                 if (energy == 0).any():
                     self._untold[worker] = points, feedback
                 else:
-                    agent.tell(points, feedback)
+                    agent.tell(points, self._measured(points, feedback))
             spent_steps += len(points)
             spent_work += _WORK_A_BATCH + _WORK_A_COORDINATE * points.size + space.work_a_point * len(points)
+        self.asked += spent_steps
         return spent_steps, spent_work
 
     def take_candidates(self, worker: int) -> tuple[Integers, Integers]:
         if worker not in self._untold:
-            return np.zeros((0, len(self._spaces[worker].low)), dtype=np.int64), np.zeros(0, dtype=np.int64)
+            return np.zeros((0, len(self._spaces[0].low)), dtype=np.int64), np.zeros(0, dtype=np.int64)
         points, feedback = self._untold[worker]
         rows = np.flatnonzero(feedback.energy == 0)
         return points[rows], len(points) - 1 - rows
@@ -83,8 +99,16 @@ class AskingRunner(Runner):
             points, feedback = self._untold.pop(worker)
             feedback.is_new[feedback.energy == 0] = verdicts == NEW_EXIT
             feedback.is_exit[feedback.energy == 0] = (verdicts == NEW_EXIT) | (verdicts == KNOWN_EXIT)
+            self.checked, feedback = self.checked + len(verdicts), self._measured(points, feedback)
             with self._blamed():
                 self._agents[worker].tell(points, feedback)
+
+    def _measured(self, points: Integers, feedback: Feedback) -> Feedback:
+        if self._standings:
+            inside = np.isfinite(feedback.energy)
+            feedback.excess[inside], feedback.cost[inside], energy = self._standings.measures(points[inside])
+            feedback.energy[inside] += energy
+        return feedback
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:

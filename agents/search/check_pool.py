@@ -54,7 +54,7 @@ class CheckPool:
 
     def _judge_here(self, points: Integers) -> Judgement:
         began = time.perf_counter() - this_thread().seconds_compiling()
-        judgement = judge(self._landscape, points)
+        judgement = judge(self._landscape, points, only_objective=True)
         seconds = time.perf_counter() - this_thread().seconds_compiling() - began
         self._seconds, self._points = self._seconds + seconds, self._points + len(points)
         if len(points) == self._chunk or seconds > _SECONDS_A_CHUNK:
@@ -105,4 +105,4 @@ def _begin(sent: bytes) -> None:
 
 
 def _judge_there(points: Integers) -> Judgement:
-    return judge(_landscape, points)
+    return judge(_landscape, points, only_objective=True)

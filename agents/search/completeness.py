@@ -22,9 +22,10 @@ from branewalk.landscape.compiler.circuit import fits_machine
 from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.definition import Condition, Landscape
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.exact.batches import judge
+from branewalk.landscape.exact.batches import UNDECIDED, judge
 from branewalk.landscape.exact.stated_facts import Fact, check_facts, stated_facts, unvouched_functions
 from branewalk.landscape.formulas.sympy_functions import all_of, fails
+from branewalk.landscape.objective import are_same
 from branewalk.landscape.symmetry.invariance import check_image, is_invariant
 
 # A proof may take this long, or this many times as long as the search if that is more.
@@ -132,7 +133,7 @@ def _functions_are_symmetric(driver: Driver, verifier: Verifier, deadline: float
                 continue
             seen.update(bytes(images[row].copy()) for row in new)
             theirs = _verdicts(landscape, images[new])
-            differing = np.array(new)[theirs != verdicts[new]]
+            differing = np.array(new)[~_agree(theirs, verdicts[new])]
             for row in differing[:1]:
                 check_image(landscape, symmetry, points[row].tolist())
             driver.report_if_due()
@@ -142,8 +143,17 @@ def _functions_are_symmetric(driver: Driver, verifier: Verifier, deadline: float
     return True
 
 
-def _verdicts(landscape: Landscape, points: Integers) -> NDArray[np.int8]:
-    judgement = judge(landscape, points, observe=False)
+def _verdicts(landscape: Landscape, points: Integers) -> NDArray[np.object_]:
+    """A row for each point: its verdict, and the objective's value or None."""
+    judgement = judge(landscape, points, observe=bool(landscape.objective), only_objective=True)
     if judgement.error:
         raise judgement.error
-    return judgement.verdicts
+    rows = np.full((len(points), 2), None)
+    rows[:, 0] = judgement.verdicts
+    if landscape.objective:
+        rows[judgement.verdicts >= UNDECIDED, 1] = [cells[0] for cells in judgement.observables]
+    return rows
+
+
+def _agree(first: NDArray[np.object_], second: NDArray[np.object_]) -> NDArray[np.bool_]:
+    return np.asarray((first[:, 0] == second[:, 0]) & list(map(are_same, first[:, 1], second[:, 1])))

@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 
 from branewalk.agents.search.completing import Completer
 from branewalk.agents.search.finds import Outcome, Progress
+from branewalk.agents.search.ranking import RankingVerifier
 from branewalk.agents.search.verifying import Verifier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import UNLIMITED, Budget, Stop
 from branewalk.agents.shared.candidates import Candidates, new_candidates, remember
 from branewalk.agents.shared.runner import NEW_EXIT, Runner
 from branewalk.landscape.arrays import Integers
+from branewalk.landscape.compiler.scores import needs_exact_check
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.jit.waiting import result_of, this_thread
 from branewalk.landscape.symmetry.group import SymmetryGroup
@@ -73,7 +76,17 @@ class Driver:
         self.landscape, self.settings, self._on_progress = landscape, settings, on_progress
         self.workers = settings.workers or available_cores()
         self.budget = Budget(settings.steps, settings.seconds)
-        self.verifier = Verifier(landscape, self.budget, self.workers, settings.max_vacua, self.report_if_due)
+        if settings.best is not None and not landscape.objective:
+            raise InputError(
+                f"{landscape.name} has no objective to minimize or maximize, so leave out `best`"
+            )
+        common = self.budget, self.workers, settings.max_vacua, self.report_if_due
+        has_numbers = landscape.objective or landscape.derived(needs_exact_check)
+        self.verifier = (
+            RankingVerifier(landscape, settings.list_length, *common)
+            if has_numbers
+            else Verifier(landscape, *common)
+        )
         self.rows, self.completer = self.verifier, None
         if core := landscape.core:
             self.landscape = core.landscape
@@ -99,7 +112,7 @@ class Driver:
             with self.budget.enforced():
                 stop = self._rounds(new_schedule, weights, pool)
                 if stop == "exhausted":
-                    doubts = unproven(self)
+                    doubts = [*unproven(self), *self.verifier.doubts]
             stop = stop if doubts is not None else self.budget.stop or stop
         except Exception as raised:
             stop, error = "error", raised
@@ -116,7 +129,7 @@ class Driver:
         learned: dict[str, Any] = {each.name: each.weights for each in self._runners() if each.learns}
         found = self.rows
         return Outcome(
-            *(found.finds, found.undecided, self.budget.steps, seconds, stop, {**weights, **learned}),
+            *(*found.tables(), self.budget.steps, seconds, stop, {**weights, **learned}),
             messages=found.messages,
             unproven=doubts or [],
             error=error,
@@ -149,6 +162,8 @@ class Driver:
         while (stop := self._reason_to_stop(schedule)) is None:
             runner = schedule.next_runner()
             self.activity = "searching"
+            if isinstance(self.verifier, RankingVerifier):
+                runner.follow(self.verifier)
             wanted = min(runner.work // _ROUNDS_A_DOUBLING, _LONGEST_ROUND)
             work = _SHORTEST_ROUND + self.budget.work_for_a_round(wanted)
             first, *others = self._shares(runner)
@@ -204,4 +219,4 @@ class Driver:
             if self._on_progress:
                 news = finds[old_finds:], undecided[old_undecided:]
                 activity = "compiling" if waits.is_compiling else self.activity
-                self._on_progress(Progress(self.budget.steps, now, len(finds), *news, activity))
+                self._on_progress(Progress(self.budget.steps, now, self.verifier.found, *news, activity))

@@ -21,7 +21,7 @@ from branewalk.landscape.jit.waiting import compiling
 if TYPE_CHECKING:
     pass
 
-METHODS = ("auto", "cp-sat", "stacking")
+METHODS = ("auto", "cp-sat", "stacking", "splitting")
 # Stacking must first be compiled, and on a small landscape CP-SAT is done sooner than that.
 _CP_SAT_HEAD_START = 0.5
 _STACKING_ROUNDS_A_TURN = 4  # CP-SAT runs on in its own thread, and a turn only checks its solutions

@@ -12,15 +12,18 @@ from branewalk.agents.asking.runner import AskingRunner
 from branewalk.agents.base import Agent
 from branewalk.agents.episodes.choosing import new_episode_runner
 from branewalk.agents.episodes.setup import EpisodicTask
+from branewalk.agents.following.metropolis import Metropolis
 from branewalk.agents.search.completeness import unproven_claims
 from branewalk.agents.search.driver import Driver, NewSchedule, Schedule
 from branewalk.agents.search.enumerating import Enumeration
 from branewalk.agents.search.finds import Outcome, Progress
 from branewalk.agents.search.scheduling import Scheduler
 from branewalk.agents.search.single_runner import SingleRunner
+from branewalk.agents.search.specialists import SPECIALISTS, with_specialist
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import SECOND
 from branewalk.agents.shared.candidates import Candidates
+from branewalk.landscape.compiler.scores import needs_exact_check
 from branewalk.landscape.definition import Landscape
 
 _PATIENCE_WITH_AN_AGENT = 8 * SECOND
@@ -35,7 +38,9 @@ def run_search(
 ) -> Outcome:
     """Search. Ctrl-C, or a `KeyboardInterrupt` from `on_progress`, stops it and keeps its finds."""
     settings = settings.resolved(has_episodes=landscape.episodes is not None)
-    schedule: NewSchedule = Scheduler
+    schedule: NewSchedule = partial(with_specialist, Scheduler)
+    if (settings.agent, settings.moves) == ("metropolis", "walk") and landscape.derived(needs_exact_check):
+        agent, settings = Metropolis, replace(settings, workers=settings.workers or 1)
     if agent:
         schedule = partial(_asking, agent)
     elif settings.moves == "episodes":
@@ -51,8 +56,15 @@ def run_enumeration(
     landscape: Landscape, settings: Settings, method: str, on_progress: Callable[[Progress], None] | None
 ) -> Outcome:
     """`run` and `step` are 0 in every find, so that a complete table is the same by every method."""
-    driver = Driver(landscape, replace(settings, moves="stacking"), on_progress)
-    outcome = driver.run(partial(Enumeration, method=method), {}, unproven_claims)
+
+    def general(
+        landscape: Landscape, settings: Settings, buffers: Sequence[Candidates], _: object
+    ) -> Schedule:
+        return Enumeration(landscape, replace(settings, moves="stacking"), buffers, {}, method)
+
+    moves = method if method in ("auto", *SPECIALISTS) else "stacking"
+    driver = Driver(landscape, replace(settings, moves=moves), on_progress)
+    outcome = driver.run(partial(with_specialist, general, until_proof=True), {}, unproven_claims)
     for finds in (outcome.finds, outcome.undecided):
         for row, find in enumerate(finds):
             finds[row] = find._replace(run=0, step=0)

@@ -58,6 +58,19 @@ class Verifier:
     def messages(self) -> list[str]:
         return [f"{message}. Its cells are blank wherever it fails." for message in self._blanks.values()]
 
+    @property
+    def found(self) -> int:
+        return len(self.finds)
+
+    @property
+    def doubts(self) -> list[str]:
+        """What the exact check has met that forbids the word "complete"."""
+        return []
+
+    def tables(self) -> tuple[list[Find], list[Find]]:
+        """The vacua and the undecided, as the search hands them back."""
+        return self.finds, self.undecided
+
     def prepare(self) -> None:
         """Catch plainly false guides and implied facts before any work is spent."""
         self.landscape.derived(check_facts_on_sample)
@@ -138,12 +151,15 @@ class Verifier:
             points[row] = least[row]
         return points
 
+    def _note_asked(self, points: Integers) -> None:
+        if self.asked is not None:
+            self.asked.append(points.astype(self._compact))
+            self._asked += len(points)
+            self.asked = self.asked if self._asked <= MOST_POINTS_KEPT else None
+
     def _test_claims(self, points: Integers, verdicts: NDArray[np.int8]) -> None:
         """Catch a false fact or symmetry early, on a sample that thins out: candidates 1, 2, 4, 8 and so on."""
-        if self.asked is not None:
-            self.asked.append(points[verdicts != batches.BREAKS_A_FORMULA].astype(self._compact))
-            self._asked += len(self.asked[-1])
-            self.asked = self.asked if self._asked <= MOST_POINTS_KEPT else None
+        self._note_asked(points[verdicts != batches.BREAKS_A_FORMULA])
         before, self._judged = self._judged, self._judged + len(points)
         for power in range(before.bit_length(), self._judged.bit_length()):
             row = 2**power - before - 1

@@ -1,11 +1,13 @@
 """What the driver asks of a method of search."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from branewalk.agents.shared.standings import Standings
 from branewalk.landscape.arrays import Integers
 
 REJECTED, NEW_EXIT, KNOWN_EXIT, UNDECIDED = range(4)
@@ -35,6 +37,9 @@ class Runner(ABC):
     def take_candidates(self, worker: int) -> tuple[Integers, Integers]:
         """The round's points that may be exits, one a row, and how many steps before its end each was met."""
 
+    def follow(self, standings: Standings) -> None:  # noqa: B027
+        """Hear how good a point must now be. This comes before each round, if there are numbers to follow."""
+
     def judged(self, worker: int, verdicts: NDArray[np.int8]) -> None:  # noqa: B027
         """Hear the verdict on each of those rows, in their order."""
 
@@ -47,6 +52,11 @@ class Runner(ABC):
 
     def close(self) -> None:  # noqa: B027
         """End whatever still runs in the background."""
+
+    @property
+    def work_to_proof(self) -> float:
+        """A guess at the work after which it will have handed over every exit."""
+        return math.inf
 
     @property
     def weights(self) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.landscape.arrays import Integers
+from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.exact.calls import verdicts_of
@@ -23,11 +23,27 @@ class Judgement(NamedTuple):
     blanks: dict[str, str]
     """For each observable that failed, its first message."""
     error: BaseException | None
+    excesses: Reals
+    """For each point, how far the function that refused it is above its `at_most`; otherwise 0."""
 
 
-def judge(landscape: Landscape, array: Integers, observe: bool = True) -> Judgement:
-    """Functions run only on the points that meet every formula, and each on those that the earlier ones left."""
-    check, error = landscape.exact, None
+def judge(
+    landscape: Landscape, array: Integers, observe: bool = True, only_objective: bool = False
+) -> Judgement:
+    """Functions run only on the points that meet every formula, and each on those that the earlier ones left.
+
+    With `only_objective`, a landscape that has an objective leaves its other observables out.
+    """
+    with landscape.exact.answers.kept():
+        return _judge(
+            landscape,
+            array,
+            slice(0 if not observe else 1 if only_objective and landscape.objective else None),
+        )
+
+
+def _judge(landscape: Landscape, array: Integers, columns: slice) -> Judgement:
+    check, error, excesses = landscape.exact, None, np.zeros(len(array))
     low, high = landscape.derived(_limits)
     verdicts = np.full(len(array), BREAKS_A_FORMULA, dtype=np.int8)
     rows = np.flatnonzero(((low <= array) & (array <= high)).all(axis=1))
@@ -38,17 +54,20 @@ def judge(landscape: Landscape, array: Integers, observe: bool = True) -> Judgem
     verdicts[rows] = EXIT
     for condition in check.functions:
         answers = np.full(len(rows), REFUSED_BY_A_FUNCTION, dtype=np.int8)
+        over: list[float] = []
         try:
-            for place, answer in enumerate(verdicts_of(check, condition, points)):
+            for place, answer in enumerate(verdicts_of(check, condition, points, over)):
                 if isinstance(answer, InputError):
                     raise answer
                 answers[place] = EXIT if answer else UNDECIDED if answer is None else REFUSED_BY_A_FUNCTION
         except BaseException as raised:
             error = error or raised
+        excesses[rows[: len(over)]] = over
         verdicts[rows] = np.minimum(verdicts[rows], answers)
         rows, points = rows[answers >= UNDECIDED], points.only(answers >= UNDECIDED)
     blanks: dict[str, str] = {}
-    return Judgement(verdicts, check.observe_all(points, blanks) if observe else [], blanks, error)
+    observables = [] if columns.stop == 0 else check.observe_all(points, blanks, columns)
+    return Judgement(verdicts, observables, blanks, error, excesses)
 
 
 def _limits(landscape: Landscape) -> Integers:

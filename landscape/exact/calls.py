@@ -2,8 +2,10 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import sympy
@@ -15,24 +17,113 @@ if TYPE_CHECKING:
     from branewalk.landscape.definition import Condition, Observables
     from branewalk.landscape.exact.check import ExactCheck
 
+_MOST_ANSWERS = 2_000_000
+_LARGEST_EXCESS = 1e300  # which also stands for NaN
 _IMMUTABLE = frozenset((int, str, float, bool, Fraction, type(None)))
 
 
-def verdicts_of(check: "ExactCheck", condition: "Condition", points: Points) -> Iterator[Any]:
-    """For each point True, False, None for undecided, or the `InputError` that says what went wrong."""
+class Answers:
+    """The numbers that functions have returned, so that one which serves twice is asked once."""
+
+    def __init__(self) -> None:
+        self._by_function: dict[Callable[[Any], Any], dict[bytes, Any]] = {}
+        self._keepers = 0
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Outside such a block nothing is kept, since a function may depend on data that its author changes."""
+        self._keepers += 1
+        try:
+            yield
+        finally:
+            self._keepers -= 1
+            if not self._keepers:
+                self._by_function.clear()
+
+    def of(self, function: Callable[[Any], Any]) -> dict[bytes, Any]:
+        if not self._keepers or len(self._by_function.get(function, ())) > _MOST_ANSWERS:
+            self._by_function.pop(function, None)
+        return self._by_function.setdefault(function, {}) if self._keepers else {}
+
+
+class OneColumn(NamedTuple):
+    """A function that gives one value, as one that gives a list of them."""
+
+    function: Callable[[Any], Any]
+
+    def __call__(self, point: Any) -> tuple[Any]:
+        return (self.function(point),)
+
+
+def numbers_of(
+    check: "ExactCheck", place: str, part: "Condition | Observables", points: Points
+) -> Iterator[Any]:
+    """For each point a plain number, None, or the `InputError` that says what went wrong."""
+    function = part.function.function if isinstance(part.function, OneColumn) else part.function
+    assert function is not None
+    known, names = check.answers.of(function), list(map(bytes, points.coordinates))
+    is_new = np.array([name not in known for name in names], dtype=np.bool_)
+    answers = _answers(check, place, replace(part, function=function), points.only(is_new), _one_for_each)
+    for name, new in zip(names, is_new.tolist(), strict=True):
+        if new:
+            known[name] = _number(place, next(answers))
+        yield known[name]
+
+
+def _number(place: str, answer: Any) -> Any:
+    if isinstance(answer, (np.generic, np.ndarray)) and answer.ndim == 0:
+        answer = answer.item()
+    if answer is None or type(answer) in (int, float, Fraction) or isinstance(answer, InputError):
+        return answer
+    if isinstance(answer, sympy.Rational):
+        return Fraction(answer.p, answer.q)
+    if not isinstance(answer, (bool, str)):
+        with suppress(TypeError, ValueError):
+            return float(answer)
+    return InputError(f"{place} must return a real number or None, not {answer!r}")
+
+
+def verdicts_of(
+    check: "ExactCheck", condition: "Condition", points: Points, excesses: list[float] | None = None
+) -> Iterator[Any]:
+    """For each point True, False, None for undecided, or the `InputError` that says what went wrong.
+
+    A condition with `at_most` appends to `excesses` by how much each point is above that.
+    """
     place = f"condition {condition.name!r}"
+    if condition.at_most is not None:
+        for number in numbers_of(check, place, condition, points):
+            verdict = (
+                number
+                if number is None or isinstance(number, InputError)
+                else bool(number <= condition.at_most)
+            )
+            if excesses is not None:
+                is_finite = verdict is False and number < _LARGEST_EXCESS
+                excesses.append(
+                    float(number - condition.at_most) if is_finite else _LARGEST_EXCESS * (verdict is False)
+                )
+            yield verdict
+        return
     for answer in _answers(check, place, condition, points, _one_for_each):
         if answer is True or answer is False or answer is None or isinstance(answer, InputError):
             yield answer
         elif isinstance(answer, np.bool_) or answer is sympy.true or answer is sympy.false:
             yield bool(answer)
         else:
-            yield InputError(f"{place} must return True, False or None, not {answer!r}")
+            fix = "" if isinstance(answer, str) else ". For a function that returns a number, give at_most="
+            yield InputError(f"{place} must return True, False or None, not {answer!r}{fix}")
 
 
 def observed(check: "ExactCheck", columns: "Observables", points: Points) -> Iterator[Any]:
     """For each point its cells, or the `InputError` that says what went wrong."""
     place, width = f"observable {columns.names[0]!r}", len(columns.names)
+
+    if isinstance(columns.function, OneColumn) and columns.function.function in check.numeric_functions:
+        yield from (
+            x if isinstance(x, InputError) else [x] for x in numbers_of(check, place, columns, points)
+        )
+        return
 
     def rows_of(answer: Any, count: int) -> list[Any]:
         return list(zip(*(_one_for_each(column, count) for column in answer), strict=True))

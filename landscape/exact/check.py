@@ -16,7 +16,7 @@ import sympy
 from sympy.core.relational import Relational
 
 from branewalk.landscape.errors import InputError, unknown
-from branewalk.landscape.exact.calls import observed, verdicts_of
+from branewalk.landscape.exact.calls import Answers, observed, verdicts_of
 from branewalk.landscape.exact.points import Point as Point
 from branewalk.landscape.exact.points import Points, Values
 from branewalk.landscape.formulas import sympy_functions as functions
@@ -117,6 +117,9 @@ class ExactCheck:
         self._functions = {role: [c for c in group if c.function] for role, group in by_role.items()}
         self.formulas = [c.formula for role in roles for c in by_role[role] if c.formula is not None]
         self.functions = [condition for role in roles for condition in self._functions[role]]
+        self.numeric_functions = [each.function for each in self.functions if each.at_most is not None]
+        self.numeric_functions += [landscape.objective.function] if landscape.objective else []
+        self.answers = Answers()
 
     def evaluator(self, formula: Expression) -> Callable[[Values], Any]:
         """A function from `values(point)` to the formula's value, or None where it is undefined."""
@@ -177,10 +180,12 @@ class ExactCheck:
         """The observables, in the order of `Landscape.observable_names`; None where undefined or failing."""
         return self.observe_all(self._alone(values), {})[0]
 
-    def observe_all(self, points: Points, blanks: dict[str, str]) -> list[list[Any]]:
+    def observe_all(
+        self, points: Points, blanks: dict[str, str], which: slice = slice(None)
+    ) -> list[list[Any]]:
         """A row for each point. `blanks` gets the first message of each observable that fails."""
         rows: list[list[Any]] = [[] for _ in range(points.count)]
-        for columns in self.landscape.columns if rows else ():
+        for columns in self.landscape.columns[which] if rows else ():
             if columns.function is None:
                 parts: Iterable[Any] = self._formula_cells(columns.formula, points)
             else:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.formulas.sympy_functions import Expression
@@ -27,10 +28,11 @@ def stated_facts(landscape: Landscape) -> list[Fact]:
 
 
 def unvouched_functions(landscape: Landscape) -> list[str]:
-    """The conditions that are functions, and for whose symmetry nobody answers."""
-    return [
-        each.name for each in landscape.conditions if each.function and each.name not in landscape.vouched
-    ]
+    """The conditions that are functions, and an objective outside the circuit, unless vouched for."""
+    names = [each.name for each in landscape.conditions if each.function]
+    if landscape.objective and not landscape.derived(score_of):
+        names.append(landscape.objective.name)
+    return [name for name in names if name not in landscape.vouched]
 
 
 def check_facts(landscape: Landscape, exit_point: Sequence[int]) -> None:

@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from branewalk.landscape.compiler.circuit import Node, reachable
 from branewalk.landscape.compiler.lowering import Lowering
+from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
+from branewalk.landscape.exact.points import Points
 from branewalk.landscape.formulas.sympy_functions import Expression
+from branewalk.landscape.objective import are_same
 from branewalk.landscape.symmetry.maps import Symmetry
 
 _TRIAL_POINTS = 3000
@@ -33,7 +36,8 @@ def symmetries_proven(landscape: Landscape) -> bool:
     for condition in landscape.conditions:
         if condition.formula is not None:
             by_role.setdefault(condition.role, []).append(condition.formula)
-    doubtful = _unmatched(landscape, list(by_role.values()))
+    score = landscape.derived(score_of)
+    doubtful = _unmatched(landscape, list(by_role.values()), score.unrounded if score else ())
     for point in trial_points(landscape, _TRIAL_POINTS) if doubtful else ():
         for symmetry in doubtful:
             check_image(landscape, symmetry, point)
@@ -59,7 +63,7 @@ def check_orbit(landscape: Landscape, point: Sequence[int], representative: Sequ
 
 
 def check_image(landscape: Landscape, symmetry: Symmetry, point: Sequence[int]) -> None:
-    """Raise if the point and its image are of different kinds."""
+    """Raise if the point and its image are of different kinds, or are exits that differ in the objective."""
     image = symmetry(point)
     before, after = landscape.exact.kind(point), landscape.exact.kind(image)
     if before != after and "undecided" not in (before, after):
@@ -68,6 +72,14 @@ def check_image(landscape: Landscape, symmetry: Symmetry, point: Sequence[int]) 
             f"symmetry {symmetry.name!r} is false: it takes {list(point)} ({before}) to {list(image)} "
             f"({after}); see {failures[0].name}"
         )
+    if landscape.objective and before == after == "exit":
+        points = Points(landscape.exact, np.array([point, image], dtype=np.int64))
+        [first], [second] = landscape.exact.observe_all(points, {}, slice(1))
+        if not are_same(first, second):
+            raise InputError(
+                f"symmetry {symmetry.name!r} changes the objective {landscape.objective.name!r}: it takes "
+                f"{list(point)}, where that is {first}, to {list(image)}, where it is {second}"
+            )
 
 
 def _check_ranges(landscape: Landscape, symmetry: Symmetry) -> None:
@@ -98,8 +110,10 @@ def trial_points(landscape: Landscape, count: int) -> Iterator[Sequence[int]]:
         ]
 
 
-def _unmatched(landscape: Landscape, groups: Sequence[Sequence[Expression]]) -> list[Symmetry]:
-    """The generators that may change one of these sets of conditions.
+def _unmatched(
+    landscape: Landscape, groups: Sequence[Sequence[Expression]], nodes: Sequence[Node] = ()
+) -> list[Symmetry]:
+    """The generators that may change one of these sets of conditions, or one of these nodes.
 
     Polynomials are compared by their values at a random point, modulo 2^64. Every other operation is a hash
     of its arguments, so equal prints mean equal functions, short of a hash collision.
@@ -107,6 +121,7 @@ def _unmatched(landscape: Landscape, groups: Sequence[Sequence[Expression]]) -> 
     if not (generators := landscape.generators):
         return []
     parts = [[part for x in group for part in landscape.derived(Lowering).parts(x)] for group in groups]
+    parts += [[node] for node in nodes]
     generator = random.Random(0)
     point = [generator.getrandbits(64) | 1 for _ in landscape.coordinates]
     images = [[x % _WORD for x in image] for image in [point, *(symmetry(point) for symmetry in generators)]]

@@ -27,7 +27,16 @@ def summary(landscape: Landscape, outcome: Outcome) -> str:
     lines = [
         f"{landscape.name}: {vacua if count else 'no vacua'} ({outcome.steps:,} steps, {outcome.seconds:.2f} s)."
     ]
-    if outcome.complete:
+    if objective := landscape.objective:
+        order = f"{'least' if objective.sign > 0 else 'greatest'} {objective.name}"
+        lines.append(
+            f"They are proven to have the {order} within the ranges: {ranges_text(landscape)}."
+            if outcome.complete and count
+            else f"There is proven to be none within the ranges: {ranges_text(landscape)}."
+            if outcome.complete
+            else f"{_WHY[outcome.stop]}. Of those found these have the {order}; better ones may exist."
+        )
+    elif outcome.complete:
         lines.append(f"The list is proven complete within the ranges: {ranges_text(landscape)}.")
     else:
         lines.append(f"{_WHY[outcome.stop]}. The list is not proven to hold every vacuum.")

@@ -6,6 +6,7 @@ import typer
 
 from branewalk.cli.options import (
     Assignments,
+    Best,
     Columns,
     LandscapeName,
     Seconds,
@@ -22,13 +23,14 @@ def enumerate_exits(
     landscape: LandscapeName,
     assignments: Assignments = None,
     seconds: Seconds = None,
+    best: Best = None,
     out: TablePath = None,
     where: Where = None,
     columns: Columns = None,
     sort: Sort = None,
     undecided: UndecidedPath = None,
     method: Annotated[
-        str, typer.Option(metavar="NAME", help="cp-sat, stacking, or auto, which races the two.")
+        str, typer.Option(metavar="NAME", help="cp-sat, stacking, splitting, or auto, which races them.")
     ] = "auto",
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Threads for stacking; by default one for each core.")
@@ -48,7 +50,13 @@ def enumerate_exits(
         on_progress = outputs.trying_the_filter(loaded, on_progress)
         result = with_its_finds(
             lambda: enumerating.enumerate(
-                loaded, method, seconds=seconds, workers=workers, max_vacua=max_vacua, on_progress=on_progress
+                loaded,
+                method,
+                seconds=seconds,
+                workers=workers,
+                max_vacua=max_vacua,
+                best=best,
+                on_progress=on_progress,
             )
         )
     finish(result, outputs)

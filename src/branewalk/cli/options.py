@@ -39,6 +39,9 @@ Sort = Annotated[
         metavar="A,-B", help="Sort by these columns; -B puts the largest first, abs(A) ignores signs."
     ),
 ]
+Best = Annotated[
+    int | None, typer.Option(metavar="K", help="With an objective, keep the K best vacua; 100 by default.")
+]
 Seconds = Annotated[
     float | None, typer.Option(metavar="S", help="Stop after S seconds, not counting compiling.")
 ]

@@ -7,6 +7,7 @@ import typer
 
 from branewalk.cli.options import (
     Assignments,
+    Best,
     Columns,
     LandscapeName,
     Seconds,
@@ -57,6 +58,7 @@ def search(
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Threads; by default one for each core.")
     ] = None,
+    best: Best = None,
     out: TablePath = None,
     where: Where = None,
     columns: Columns = None,
@@ -66,7 +68,10 @@ def search(
         int, typer.Option(metavar="N", help="Stop at N vacua, which bounds memory.")
     ] = 1_000_000,
     moves: Annotated[
-        str, typer.Option(metavar="KIND", help="auto, stacking, frontier, walk or episodes.")
+        str,
+        typer.Option(
+            metavar="KIND", help="auto, stacking, frontier, walk, episodes, splitting, scanning or following."
+        ),
     ] = "auto",
     exploration: Annotated[
         str | None, typer.Option(metavar="NAME", help="boltzmann, epsilon-greedy, greedy or optimistic.")

@@ -1,0 +1,24 @@
+"""The baseline `metropolis`, where its energy needs the exact check and so cannot be compiled."""
+
+import numpy as np
+
+from branewalk.agents.base import Feedback, Space
+from branewalk.landscape.arrays import Integers
+
+_WALKERS = 32  # so that a batched function gets batches
+_TEMPERATURE = 0.4  # where the compiled walk starts too
+
+
+class Metropolis:
+    def __init__(self, space: Space, random: np.random.Generator, temperature: float = _TEMPERATURE) -> None:
+        self.space, self.random, self.temperature = space, random, temperature
+        self.walkers = space.starts(_WALKERS)
+
+    def ask(self) -> Integers:
+        """The walkers come too, since their energies change as the list improves. The exact check knows them."""
+        return np.concatenate([self.walkers, self.space.moved(self.walkers)])
+
+    def tell(self, points: Integers, feedback: Feedback) -> None:
+        old, new = feedback.energy.reshape(2, _WALKERS)
+        accepted = new <= old + self.temperature * self.random.exponential(size=_WALKERS)
+        self.walkers[accepted] = points[_WALKERS:][accepted]

@@ -1,0 +1,137 @@
+"""The verifier of a landscape with an objective, or with conditions whose functions return numbers."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from branewalk.agents.search.best_list import BestList
+from branewalk.agents.search.finds import CompactPoint, Find
+from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
+from branewalk.agents.shared.runner import KNOWN_EXIT, UNDECIDED
+from branewalk.landscape.arrays import Integers, Reals
+from branewalk.landscape.definition import Landscape
+from branewalk.landscape.exact import batches
+from branewalk.landscape.exact.points import Points
+
+_UNKNOWN = (0.0, math.nan)
+
+
+class RankingVerifier(Verifier):
+    """It is the runners' `Standings`. An exit that does not enter the list counts as rejected.
+
+    `finds` holds every exit that entered the list, also if a better one has since pushed it out.
+    """
+
+    def __init__(self, landscape: Landscape, best: int, *arguments: Any) -> None:
+        super().__init__(landscape, *arguments)
+        self.count = best
+        self._list = BestList(landscape, self.count) if landscape.objective else None
+        self.limit: int | None = None
+        self.spread = 1
+        self._measures: dict[bytes, tuple[float, float]] = {}
+        self._memory = ExitStack()
+        if landscape.generators:
+            # Tests of the symmetries come back to points that have been judged.
+            self._memory.enter_context(landscape.exact.answers.kept())
+
+    def close(self) -> None:
+        super().close()
+        self._memory.close()
+
+    def tables(self) -> tuple[list[Find], list[Find]]:
+        if self._list is None:
+            return super().tables()
+        return self._list.finds, [x for x in self.undecided if self._list.admits(x.point, x.observables[0])]
+
+    @property
+    def found(self) -> int:
+        return len(self._list.finds if self._list else self.finds)
+
+    @property
+    def doubts(self) -> list[str]:
+        name = self.landscape.objective and self.landscape.objective.name
+        return [f"the rank of the exits at which the objective {name!r} failed"] * (name in self._blanks)
+
+    def verify(
+        self, points: Integers, runs: Integers, steps: Integers, are_representatives: bool = False
+    ) -> NDArray[np.int8]:
+        if len(self._measures) > MOST_POINTS_KEPT:
+            self._measures.clear()
+        if self._list is None:
+            return super().verify(points, runs, steps, are_representatives)
+        if self.proven and not are_representatives:
+            points = self._representatives(points)
+        verdicts, is_left_out = np.zeros(len(points), dtype=np.int8), np.ones(len(points), dtype=np.bool_)
+        for rows in self._list.portions(points):
+            verdicts[rows], is_left_out[rows] = (
+                super().verify(points[rows], runs[rows], steps[rows], True),
+                False,
+            )
+        self._note_asked(points[is_left_out])
+        self.limit, self.spread = self._list.limit, self._list.spread
+        return verdicts
+
+    def measures(self, points: Integers) -> tuple[Reals, Reals, Reals]:
+        excess, cost = np.zeros(len(points)), np.full(len(points), math.nan)
+        if self._measures and len(points):
+            names = self._names(self._representatives(points) if self.proven else points)
+            excess, cost = np.array([self._measures.get(name, _UNKNOWN) for name in names]).T
+        if self._list is None:
+            return excess, cost, np.log1p(excess)
+        if self._list.objective.formula is not None:
+            cost = self._list.rough_costs(points)
+        return excess, cost, np.log1p(excess) + self._list.energy(cost)
+
+    def _keep(
+        self,
+        judgement: batches.Judgement,
+        points: Integers,
+        names: list[bytes],
+        runs: Integers,
+        steps: Integers,
+    ) -> None:
+        exceeding = np.flatnonzero(judgement.excesses).tolist()
+        self._measures.update((names[row], (float(judgement.excesses[row]), math.nan)) for row in exceeding)
+        if self._list is None:
+            return super()._keep(judgement, points, names, runs, steps)
+        self._blanks = judgement.blanks | self._blanks
+        self._rejected.update(names)
+        entering, now = dict(self._entering(self._list, judgement, points, names)), self._budget.seconds()
+        others = self.landscape.exact.observe_all(
+            Points(self.landscape.exact, points[list(entering)]), self._blanks, slice(1, None)
+        )
+        for (row, value), cells in zip(entering.items(), others, strict=True):
+            point = CompactPoint(self._compact.char, points[row].tolist())
+            if not self._list.admits(point, value):
+                continue
+            find, is_exit = (
+                Find(point, [value, *cells], int(runs[row]), int(steps[row]), now),
+                judgement.verdicts[row] == batches.EXIT,
+            )
+            with self._budget.uninterrupted:
+                (self.finds if is_exit else self.undecided).append(find)
+                self._verdicts[names[row]] = KNOWN_EXIT if is_exit else UNDECIDED
+                if is_exit:
+                    self._list.add(find)
+
+    def _entering(
+        self, best: BestList, judgement: batches.Judgement, points: Integers, names: list[bytes]
+    ) -> Iterator[tuple[int, Any]]:
+        """The rows that may enter the list, with their values: the best exits first, and then the undecided."""
+        kept = np.flatnonzero(judgement.verdicts >= batches.UNDECIDED).tolist()
+        values = {row: cells[0] for row, cells in zip(kept, judgement.observables, strict=True)}
+        if best.objective.formula is None:
+            self._measures.update(
+                (names[row], (0.0, best.rough_cost(value))) for row, value in values.items()
+            )
+        rows = [(points[row].tolist(), [value], row) for row, value in values.items()]
+        admitted = [each for each in rows if best.admits(each[0], each[1][0])]
+        exits = best.objective.best(
+            (x for x in admitted if judgement.verdicts[x[2]] == batches.EXIT), self.count
+        )
+        undecided = [each for each in admitted if judgement.verdicts[each[2]] != batches.EXIT]
+        return ((row, cells[0]) for _, cells, row in [*exits, *undecided])

@@ -1,0 +1,115 @@
+"""Searches with an objective keep the best exits, and a proven list equals brute force's."""
+
+import math
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from random_landscapes import random_landscape, random_number
+from random_objectives import best_by_brute_force, listed, random_split_landscape
+
+import branewalk as bw
+
+
+def with_random_objective(seed):
+    landscape, rng = random_landscape(seed), random.Random(seed)
+    state = rng.choice([landscape.minimize, landscape.maximize])
+    state("value", random_number(rng, landscape.coordinates, 2))
+    return landscape
+
+
+def check_against_brute_force(landscape, seed, **settings):
+    count = [1, 3, 10, 100][seed % 4]
+    result = bw.search(landscape, best=count, workers=1 + seed % 3 // 2, seed=seed, **settings)
+    assert result.complete, landscape.name
+    assert listed(result) == best_by_brute_force(landscape, count), landscape.name
+
+
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)])
+def test_the_best_of_random_landscapes_are_those_of_brute_force(seeds):
+    for seed in seeds:
+        check_against_brute_force(with_random_objective(seed), seed)
+        check_against_brute_force(random_split_landscape(seed), seed)
+
+
+def plane(low=-4, high=4):
+    landscape = bw.Landscape("plane")
+    return landscape, landscape.coordinate("x", low, high), landscape.coordinate("y", low, high)
+
+
+@pytest.mark.parametrize("method", ["auto", "stacking", "cp-sat"])
+def test_ties_go_by_the_coordinates_and_undefined_values_come_last(method):
+    landscape, x, y = plane(-1, 1)
+    landscape.maximize("ratio", bw.divide(y, 2 * x))
+    half = Fraction(1, 2)
+    expected = [
+        ((-1, -1), half),
+        ((1, 1), half),
+        ((-1, 0), 0),
+        ((1, 0), 0),
+        ((-1, 1), -half),
+        ((1, -1), -half),
+    ]
+    assert listed(bw.enumerate(landscape, method, best=3)) == expected[:3]
+    assert listed(bw.enumerate(landscape, method, best=7)) == [*expected, ((0, -1), None)]
+
+
+def test_values_that_floats_cannot_tell_apart_are_in_order():
+    landscape, x, y = plane()
+    landscape.minimize("value", x**2 + y / sympy.Integer(10**40))
+    assert [point for point, _ in listed(bw.search(landscape, best=10))] == [
+        *((0, y) for y in range(-4, 5)),
+        (-1, -4),
+    ]
+
+
+def test_a_function_may_be_the_objective_and_may_have_no_value():
+    landscape, *_ = plane(0, 2)
+    landscape.minimize("value", lambda p: [None, math.nan, np.float32(0.5) - p["y"]][p["x"]])
+    result = bw.search(landscape, best=4)
+    assert result.complete
+    assert listed(result) == [((2, 2), -1.5), ((2, 1), -0.5), ((2, 0), 0.5), ((0, 0), None)]
+
+
+def test_an_objective_that_raises_forbids_a_proof():
+    landscape, *_ = plane()
+    landscape.minimize("value", lambda p: 1 / p["x"])
+    result = bw.search(landscape, best=2)
+    assert not result.complete
+    assert "ZeroDivisionError" in result.messages[0]
+    assert listed(result) == [((-1, -4), -1), ((-1, -3), -1)]
+
+
+@pytest.mark.parametrize(("undecided_at", "is_proven"), [(0, False), (4, True)])
+def test_only_an_undecided_point_that_would_be_in_the_list_forbids_a_proof(undecided_at, is_proven):
+    landscape, x, y = plane(0, 4)
+    landscape.target("hard", lambda p: None if p["x"] == undecided_at else True)
+    landscape.minimize("value", 10 * x + y)
+    assert bw.search(landscape, best=3).complete == is_proven
+
+
+@pytest.mark.parametrize("as_function", [False, True])
+def test_a_symmetry_that_changes_the_objective_is_refused(as_function):
+    landscape, x, y = plane()
+    landscape.interchangeable([x, y])
+    landscape.minimize("value", (lambda p: p["x"] - 2 * p["y"]) if as_function else x - 2 * y)
+    with pytest.raises(bw.InputError, match="changes the objective 'value'"):
+        bw.search(landscape)
+
+
+def test_mistakes_are_named():
+    landscape, x, y = plane()
+    with pytest.raises(bw.InputError, match="has no objective"):
+        bw.search(landscape, best=5)
+    with pytest.raises(bw.InputError, match="at_most takes a finite number, and goes with a function"):
+        landscape.target("near", x < y, at_most=3)
+    landscape.minimize("value", x)
+    with pytest.raises(bw.InputError, match="only one objective"):
+        landscape.maximize("other", y)
+    with pytest.raises(bw.InputError, match="best"):
+        bw.search(landscape, best=0)
+    landscape.target("misfit", lambda p: 0.5)
+    with pytest.raises(bw.InputError, match="give at_most="):
+        bw.search(landscape)

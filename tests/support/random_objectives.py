@@ -1,0 +1,69 @@
+"""Seeded random landscapes with objectives and separable sums, and their best exits by brute force."""
+
+import random
+
+import sympy
+from random_landscapes import all_points, orbit
+
+import branewalk as bw
+
+
+def random_sum(rng, groups, alike=False):
+    """A sum over separate groups of coordinates, with small, large or fractional coefficients."""
+    digits = rng.choice([0, 1, 4, 12])
+    shapes = [lambda x, y: x, lambda x, y: x * y, lambda x, y: x**2 * y + x, lambda x, y: abs(x - 1) * y]
+
+    def draw():
+        return sympy.Rational(rng.randint(-3 * 10**digits, 9 * 10**digits), 10**digits), rng.choice(shapes)
+
+    drawn = [draw()] * len(groups) if alike else [draw() for _ in groups]
+    return sum(c * shape(group[0], group[-1]) for (c, shape), group in zip(drawn, groups, strict=True))
+
+
+def random_split_landscape(seed, with_objective=True):
+    """Sums that are held to their value at a hidden point, or near it, and an objective."""
+    rng = random.Random(seed)
+    landscape, alike = bw.Landscape(f"split-{seed}"), rng.random() < 0.3
+    count, low = rng.randint(3, 6), rng.randint(-3, 1)
+    widest = int(800 ** (1 / count)) - 1
+    widths = [rng.randint(1, widest)] * count if alike else [rng.randint(0, widest + 1) for _ in range(count)]
+    x = [landscape.coordinate(f"x{i}", low, low + width) for i, width in enumerate(widths)]
+    size = 2 if count % 2 == 0 and rng.random() < 0.3 else 1
+    groups = [x[i : i + size] for i in range(0, count, size)]
+    if alike:
+        landscape.interchangeable(groups)
+    hidden = {symbol: rng.randint(*ends) for symbol, ends in zip(x, landscape.ranges, strict=True)}
+
+    def excess():
+        total = random_sum(rng, groups, alike)
+        return total - total.xreplace(hidden)
+
+    main = excess() + rng.choice([0, 0, sympy.Rational(1, 7), 10**3])
+    for number in range(rng.choice([0, 1, 1, 2] if with_objective else [1, 2])):
+        total = rng.choice([main, excess(), excess()])
+        near = sympy.Le(abs(total), sympy.Rational(1, rng.choice([1, 50])), evaluate=False)
+        relations = [
+            relation(total, 0, evaluate=False) for relation in (sympy.Eq, sympy.Eq, sympy.Le, sympy.Ne)
+        ]
+        landscape.target(f"condition{number}", rng.choice([near, *relations]))
+    if with_objective:
+        forms = [abs(main), abs(main), 3 * main**2 + 1, main, abs(bw.divide(main, excess() + 1))]
+        value = rng.choice(forms)
+        landscape.minimize("value", value) if rng.random() < 0.7 else landscape.maximize("value", -value)
+    return landscape
+
+
+def best_by_brute_force(landscape, count):
+    """Points and values. The rule for the order is written out again here, apart from the package's."""
+    exact, sign = landscape.exact, landscape.objective.sign
+    exits = [point for point in all_points(landscape) if exact.kind(point) == "exit"]
+    if landscape.generators:
+        exits = [point for point in exits if point == min(orbit(landscape, point))]
+    value_of = exact.evaluator(landscape.objective.formula)
+    rows = [(point, value_of(exact.values(point))) for point in exits]
+    defined = sorted((row for row in rows if row[1] is not None), key=lambda row: row[1] * sign)
+    return [*defined, *(row for row in rows if row[1] is None)][:count]
+
+
+def listed(result):
+    return [(tuple(find.point), find.observables[0]) for find in result.outcome.finds]
