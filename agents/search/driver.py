@@ -112,7 +112,7 @@ class Driver:
             with self.budget.enforced():
                 stop = self._rounds(new_schedule, weights, pool)
                 if stop == "exhausted":
-                    doubts = [*unproven(self), *self.verifier.doubts]
+                    doubts = [*unproven(self), *self.rows.doubts]
             stop = stop if doubts is not None else self.budget.stop or stop
         except Exception as raised:
             stop, error = "error", raised
@@ -219,4 +219,4 @@ class Driver:
             if self._on_progress:
                 news = finds[old_finds:], undecided[old_undecided:]
                 activity = "compiling" if waits.is_compiling else self.activity
-                self._on_progress(Progress(self.budget.steps, now, self.verifier.found, *news, activity))
+                self._on_progress(Progress(self.budget.steps, now, self.rows.found, *news, activity))

@@ -20,7 +20,7 @@ from branewalk.landscape.formulas.sympy_functions import Expression
 
 # numpy's exp, log and power are right to a few parts in 1e16. A root's rounded exponent adds up to 1e-13.
 _RELATIVE_ERROR, _ABSOLUTE_ERROR = 2.0**-42, 1e-300
-_RISING = {sympy.floor: np.floor, sympy.ceiling: np.ceil, sympy.sign: np.sign, functions.exp: np.exp}
+_RISING = {sympy.floor: np.floor, sympy.ceiling: np.ceil, sympy.sign: np.sign}
 
 
 class Interval(NamedTuple):
@@ -65,8 +65,8 @@ class _Enclosures:
 
     def _by_circuit(self, formula: Expression) -> Interval:
         """Operations that jump need exact arguments."""
-        value = None if self._landscape.is_real(formula) else self._landscape.derived(Lowering).value(formula)
-        if value is None or not (fits_machine(value.top) and fits_machine(value.bottom)):
+        value = self._landscape.derived(Lowering).value(formula)
+        if not (fits_machine(value.top) and fits_machine(value.bottom)):
             return _hull(np.full(len(self._points), np.nan))
         table = tabulate([value.top, value.bottom], dict(enumerate(self._points.T)), len(self._points))
         return _hull(table[:, 0] / table[:, 1])
@@ -89,10 +89,6 @@ def _operation(formula: Expression, parts: list[Interval]) -> Interval:
         return _hull(*(end ** int(formula.exp) for end in (_size(first) if formula.exp.is_even else first)))
     if formula.is_Pow:
         return _hull(*(np.where(first.low > 0, a, np.nan) ** b for a in first for b in parts[1]))
-    if isinstance(formula, functions.root):
-        return _hull(*(np.sign(end) * abs(end) ** (1 / int(formula.args[1])) for end in first))
-    if isinstance(formula, functions.log):
-        return _hull(*(np.log(np.maximum(end, 0)) for end in first))
     return _hull(*map(_RISING[type(formula)], first))
 
 
