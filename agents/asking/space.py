@@ -132,7 +132,8 @@ def _scatter_all(position: Position, states: Any, points: Integers) -> bool:
     for row in range(len(points)):
         found = False
         for _ in range(1 if row else START_ATTEMPTS):
-            if found := scatter(position, states[0], START_RADII[draw_below(states[0], len(START_RADII))]):
+            found = scatter(position, states[0], START_RADII[draw_below(states[0], len(START_RADII))])
+            if found:
                 break
         if not found and row == 0:
             return False

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import sympy
 from random_landscapes import all_points, orbit
 
@@ -67,3 +68,16 @@ def best_by_brute_force(landscape, count):
 
 def listed(result):
     return [(tuple(find.point), find.observables[0]) for find in result.outcome.finds]
+
+
+def flux_landscape(count, kind, largest=14):
+    """Bousso and Polchinski's, and its metric in units of 1e-15."""
+    random = np.random.default_rng(0)
+    a = random.normal(size=(count, 2 * count))
+    metric = np.diag(random.uniform(0.5, 1.5, count)) if kind == "diagonal" else a @ a.T / (2 * count)
+    metric = np.rint(metric * 10**13).astype(np.int64)
+    landscape = bw.Landscape(kind)
+    n = landscape.coordinate("n", 0 if kind == "diagonal" else -largest, largest, shape=count)
+    terms = (int(metric[i, j]) * n[i] * n[j] for i in range(count) for j in range(count))
+    landscape.minimize("size", abs(landscape.define("Lambda", sympy.Add(*terms) / 10**15 - 1)))
+    return landscape, metric
