@@ -6,12 +6,13 @@ from branewalk.agents.base import Feedback, Space
 from branewalk.landscape.arrays import Integers
 
 _WALKERS = 32  # so that a batched function gets batches
-_TEMPERATURE = 0.4  # where the compiled walk starts too
+_TEMPERATURES = (0.02, 1.0)  # unless one is given, the walkers span these, so that some have the right one
 
 
 class Metropolis:
-    def __init__(self, space: Space, random: np.random.Generator, temperature: float = _TEMPERATURE) -> None:
-        self.space, self.random, self.temperature = space, random, temperature
+    def __init__(self, space: Space, random: np.random.Generator, temperature: float | None = None) -> None:
+        self.space, self.random = space, random
+        self.temperature = temperature or np.geomspace(*_TEMPERATURES, _WALKERS)
         self.walkers = space.starts(_WALKERS)
 
     def ask(self) -> Integers:
