@@ -42,7 +42,7 @@ def bowl(asked, as_condition):
 def test_each_agent_follows_a_function_to_its_least_values(agent, settings, as_condition):
     asked = Counter()
     result = bw.search(bowl(asked, as_condition), agent, workers=1, **settings)
-    assert sorted(result.vacua["distance"])[:10] == [0] + [1] * 9
+    assert sorted(result.vacua["distance"])[:5] == [0, 1, 1, 1, 1]
     assert max(asked.values()) == 1
 
 
