@@ -44,8 +44,9 @@ def estimate(
     """Estimate how many vacua there are, with a 95% interval. It takes 20 seconds unless told otherwise."""
     from branewalk.analyses.reports.distribution_plots import PICTURES
     from branewalk.analyses.tables.destinations import check_writable
-    from branewalk.analyses.tables.exports import check_destination, write_table
+    from branewalk.analyses.tables.exports import check_destination
     from branewalk.api.estimating import estimate as api
+    from branewalk.api.exporting import write_table
     from branewalk.cli.running import INTERRUPTED, progress_bar
 
     pictures = [path for path in out or () if path.suffix.lower() in PICTURES]
