@@ -1,5 +1,7 @@
 """Generated code for a walk: a point's distance from an exit, its walls, and moves given by formulas."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from branewalk.landscape.compiler.circuit import Node, fits_machine, reachable
@@ -7,6 +9,7 @@ from branewalk.landscape.compiler.emitting import Memory, Writer, from_memory, t
 from branewalk.landscape.compiler.lowering import Lowering, overflow_error, requirements
 from branewalk.landscape.compiler.rewriting import with_tables
 from branewalk.landscape.compiler.running_sums import RunningSums, long_sums
+from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import load_generated
 from branewalk.landscape.jit.intrinsics import PREAMBLE
@@ -21,7 +24,8 @@ class PointCode:
     """Get it as `landscape.derived(PointCode)`. The generated functions are:
 
     `exp_energy(m, limit)`: the product of 1 + violation over consistency and target, so the exponential of the
-    energy. It returns early once that passes `limit`, as it does for most proposals.
+    energy. It returns early once that passes `limit`, as it does for most proposals. Once `m[cutoff]` holds the
+    score that a point must reach and `m[cutoff + 1]` a unit, the score's excess in that unit is a violation too.
     `walls(m)`: the same product over the boundaries.
     `assign(m, move, values)`: writes the new values of an `Assign` move, and returns 0 if there are none.
 
@@ -36,12 +40,15 @@ class PointCode:
         self.walls = with_tables(circuit, [r.violation for r in needed if r.role == "boundary"])
         pitfalls = with_tables(circuit, [r.violation for r in needed if r.role in ("consistency", "target")])
         self.memory = Memory(len(landscape.coordinates))
-        self._running = {node: self.memory.reserve() for node in long_sums(circuit, self.walls + pitfalls)}
+        scores = with_tables(circuit, [score.node] if (score := landscape.derived(score_of)) else [])
+        sums = long_sums(circuit, self.walls + pitfalls + scores)
+        self._running = {node: self.memory.reserve() for node in sums}
+        self.cutoff = self.memory.reserve(2 * len(scores))
         self.running = RunningSums(circuit, list(self._running))
-        self.operations = len(reachable(pitfalls, self._running))
+        self.operations = len(reachable(pitfalls + scores, self._running))
         self.assignments = [move for move in landscape.derived(moves_of) if isinstance(move, Assign)]
         functions = [
-            self._product("exp_energy", pitfalls),
+            self._product("exp_energy", pitfalls, scores),
             self._product("walls", self.walls),
             self._assign(),
         ]
@@ -53,7 +60,7 @@ class PointCode:
             self.memory, lambda x: f"m[{self._running[x]}]" if x in self._running else from_memory(x)
         )
 
-    def _product(self, name: str, violations: list[Node]) -> str:
+    def _product(self, name: str, violations: list[Node], scores: Sequence[Node] = ()) -> str:
         writer = self._writer()
         writer.line("product = 1.0")
         ordered = (
@@ -71,6 +78,10 @@ class PointCode:
                 checked = len(writer.names)
                 with writer.inside("if product > limit:"):
                     writer.line("return product")
+        for node in scores:
+            with writer.inside(f"if m[{self.cutoff + 1}]:"):
+                excess = f"most({writer.value(node)} - m[{self.cutoff}], 0)"
+                writer.line(f"product *= 1.0 + float({excess}) / m[{self.cutoff + 1}]")
         writer.line("return min(product, 1e300)")
         return writer.source(name, "m, limit", "float <- ints float")
 

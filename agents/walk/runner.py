@@ -13,6 +13,7 @@ from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.learning_runner import LoopRunner, worker_seeds
 from branewalk.agents.shared.move_table import new_position, start_of
 from branewalk.agents.shared.point_code import PointCode
+from branewalk.agents.shared.standings import Standings
 from branewalk.agents.td.learner import new_learner
 from branewalk.agents.walk.cell_hashes import new_cell_hashes
 from branewalk.agents.walk.source import RISE_QUANTILES, STATE, Walk
@@ -28,9 +29,16 @@ class WalkRunner(LoopRunner):
             [padded(_new_walk(landscape, candidates)) for candidates in buffers],
             [new_learner(seed, 1, 1, 1) for seed in worker_seeds(settings, self.name, len(buffers))],
         )
+        self._code = landscape.derived(PointCode)
         fixed = math.inf if settings.agent == "random" else settings.temperature
         self._tuner = None if fixed else TemperatureTuner()
         self._set_temperature(fixed or TemperatureTuner().temperature)
+
+    def follow(self, standings: Standings) -> None:
+        for source in self.sources if standings.limit is not None else ():
+            memory, cutoff = source.position.memory, self._code.cutoff
+            memory[cutoff : cutoff + 2] = standings.limit, min(standings.spread, 2**62)
+            source.state["exp_energy"] = self._code.module.exp_energy.ctypes(memory.ctypes, math.inf)
 
     def between_rounds(self) -> None:
         if self._tuner:

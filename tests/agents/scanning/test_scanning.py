@@ -41,4 +41,4 @@ def test_it_is_chosen_for_a_dense_metric_and_beats_the_baselines():
     }
     assert reached["sarsa"] * 10 < min(reached["metropolis"], reached["genetic"])
     # Points drawn at random would not come this close, so the baselines follow the objective too.
-    assert reached["genetic"] < 2e-4
+    assert max(reached.values()) < 2e-4
