@@ -38,7 +38,6 @@ _LEVELS_A_STEP = 16
 STATE = np.dtype(
     [
         ("exp_energy_address", np.int64),
-        ("levels_a_tile", np.int64),  # neighbouring levels share the weights of their sums
         ("log_total", np.float64),
         ("log_count", np.float64),  # the estimate so far; NaN while paths are neither split nor ended
         ("episodes", np.int64),
@@ -61,6 +60,7 @@ class Building(NamedTuple):
     offer_chances: Reals  # for each row; they fall within a level
     log_priors: Reals  # for each row: its chance under the prior, over its chance of being offered
     idle_from: Reals  # for each level: a draw from here up offers only its first row, which changes no sum
+    tiles: Integers  # for each level; the levels of one tile share the weights of their sums
     totals: Integers  # the sums so far
     chosen: Integers  # each level's row
     offered: Integers
@@ -80,7 +80,7 @@ def _offer(source: Building, learner: Learner) -> int:
         _advance(source, run_state)
         return 0
     plain = len(sums.units)
-    tile = len(source.chosen) + state.level // state.levels_a_tile * (plain + 1) * BUCKETS
+    tile = len(source.chosen) + source.tiles[state.level] * (plain + 1) * BUCKETS
     for option in range(state.options):
         row, features, residues = source.offered[option], learner.features[option], 0
         for j in range(plain):

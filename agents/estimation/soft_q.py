@@ -14,6 +14,7 @@ from branewalk.agents.shared.move_table import new_position
 from branewalk.agents.shared.point_code import PointCode
 from branewalk.agents.td import learner as codes
 from branewalk.agents.td.loop import run
+from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import compiled
 
@@ -24,8 +25,8 @@ _RATE = 0.5  # shared among an option's features
 _RATE_DECAY = 1 / 3
 _UNIFORM_STEPS, _MOST_EPSILON = 2, 0.2  # in an episode that has a choice at every level
 _MOST_VISITS = 10_000.0  # the rate falls no further, since the values of later levels still change
-_TILES = 72
-_OFFERED_FROM = 1 / 30  # a row less likely than this, beside its level's first, is only sometimes offered
+_TILES = 40
+_OFFERED_FROM = 1 / 15  # a row less likely than this, beside its level's first, is only sometimes offered
 _CLIP = 30.0
 _STEPS_BEFORE_SPLITTING = 300_000
 _STEPS_A_CALL = 500_000
@@ -79,6 +80,13 @@ class SoftQSampler:
         return thinned(draws, most, self._generator)
 
 
+def _tiles(prior: Prior, first_rows: Integers) -> Integers:
+    """Each tile holds as much of the prior's entropy, so that levels which seldom change a sum learn together."""
+    entropies = np.add.reduceat(-np.exp(prior.log_chances) * prior.log_chances, first_rows) + 1e-9
+    tiles = (np.cumsum(entropies) - entropies) / entropies.sum() * _TILES
+    return np.unique(tiles.astype(np.int64), return_inverse=True)[1]
+
+
 def _new_source(landscape: Landscape, prior: Prior) -> building.Building:
     sums = landscape.derived(SumPlan).sums
     firsts, widths, levels = sums.first_rows[:-1], np.diff(sums.first_rows), len(sums.coordinates)
@@ -88,7 +96,6 @@ def _new_source(landscape: Landscape, prior: Prior) -> building.Building:
     second_chances = np.where(widths > 1, np.append(offer_chances, 0)[firsts + 1], 0)
     state = {
         "exp_energy_address": landscape.derived(PointCode).module.exp_energy.address,
-        "levels_a_tile": -(-levels // _TILES),
         "log_total": prior.log_total,
         "log_count": math.nan,
     }
@@ -100,6 +107,7 @@ def _new_source(landscape: Landscape, prior: Prior) -> building.Building:
         offer_chances,
         prior.log_chances - log_offer_chances,
         np.where(sums.changes[firsts].any(axis=1), 1.0, second_chances),
+        _tiles(prior, firsts),
         sums.start.copy(),
         np.zeros(levels, dtype=np.int64),
         np.zeros(widths.max() + 1, dtype=np.int64),
