@@ -6,7 +6,6 @@ from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.compiler.rewriting import with_tables
 from branewalk.landscape.definition import Landscape, Role
 from branewalk.landscape.jit.cache import load_generated
-from branewalk.landscape.jit.intrinsics import PREAMBLE
 
 CONSISTENT, PITFALL, EXIT, UNDECIDED, ASK = range(5)
 KIND_CODES = {"consistent": CONSISTENT, "pitfall": PITFALL, "exit": EXIT, "undecided": UNDECIDED}
@@ -26,7 +25,7 @@ class KindCode:
         self._writer = Writer(self.memory)
         decided = self._test("consistency", PITFALL) and self._test("target", CONSISTENT)
         self._writer.line(f"return {EXIT if decided else ASK}")
-        self.module = load_generated("\n\n".join([PREAMBLE, self._writer.source("kind", "m", "int <- ints")]))
+        self.module = load_generated(self._writer.source("kind", "m", "int <- ints"))
 
     def _test(self, role: Role, verdict: int) -> bool:
         """Write the test of one role's conditions, and say whether it covers them all."""

@@ -15,7 +15,6 @@ from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.compiler.rewriting import Bounds, Stages, order_limits, separate, solve_for
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import load_generated
-from branewalk.landscape.jit.intrinsics import PREAMBLE
 
 WIDEST_SCANNED = 48
 _TABLE_CHUNK = 16_384
@@ -53,9 +52,9 @@ def cost_of(function: str) -> tuple[int, int]:
     return 10 + (function.count("\n") - inside) // 3, 2 + inside // (60 * max(function.count(" for "), 1))
 
 
-def level_placing(landscape: Landscape, radius: int) -> Placing | str:
+def level_placing(landscape: Landscape, radius: int, allowance: int) -> Placing | str:
     """Or the reason why there is none."""
-    plan = plan_stacking(landscape, radius)
+    plan = plan_stacking(landscape, radius, allowance)
     return plan if isinstance(plan, str) else _LevelCode(landscape, plan).placing()
 
 
@@ -91,7 +90,7 @@ class _LevelCode:
     def placing(self) -> Placing:
         # Later functions say what the earlier ones must carry forward.
         functions = [self._function(depth) for depth in reversed(range(-1, len(self.levels)))]
-        source = "\n\n".join([PREAMBLE, *reversed(functions)])
+        source = "\n\n".join(reversed(functions))
         module = load_generated(source)
         addresses = [getattr(module, f"place_{n}").address for n in range(len(functions))]
         slots = list({each.level: each.slot for each in self._shortlists}.values())

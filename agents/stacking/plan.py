@@ -8,7 +8,7 @@ import numpy as np
 from branewalk.agents.stacking import catalogue
 from branewalk.agents.stacking.ordering import not_above_image, placing_order
 from branewalk.landscape.arrays import Integers
-from branewalk.landscape.compiler.circuit import Node, resting_value, support_of
+from branewalk.landscape.compiler.circuit import Node, reachable, resting_value, support_of
 from branewalk.landscape.compiler.elimination import eliminate
 from branewalk.landscape.compiler.lowering import Lowering, requirements
 from branewalk.landscape.compiler.rewriting import with_tables
@@ -17,12 +17,18 @@ from branewalk.landscape.symmetry.group import Cell, SymmetryGroup, embed
 from branewalk.landscape.symmetry.invariance import symmetries_proven
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps
 
-MAX_LEVELS = 128
+MAX_LEVELS = 128  # each level is a generated function, and deeper trees are never finished
 MAX_CHOICES = catalogue.MAX_ROWS
-SHORT_CATALOGUE = 8192
-_SMALLEST_RADIUS = 4
-_WEAKEST_USEFUL_FILTER = 0.25
-_MOST_LOCAL_MAPS = 16
+# A catalogue that is this short, and listed this quickly, needs no smaller tier before it.
+SHORT_CATALOGUE, _WORK_FOR_A_SHORT_CATALOGUE = 8192, 300_000_000
+_SMALLEST_RADIUS = 1
+# The share of a block's values that a catalogue may keep; with more, bounds on single coordinates prune better.
+# Few values are ruled out close to the origin, so a small tier may keep more.
+_WEAKEST_USEFUL_FILTER, _WEAKEST_IN_A_SMALL_TIER, _SMALL_RADIUS = 0.25, 0.6, 3
+_MOST_LOCAL_MAPS = 16  # each is one more test in a catalogue's innermost loop
+# A level that places one coordinate bounds every node that depends on it, in a line of code for each. The first
+# lines compile in a few seconds, and further ones count as work.
+_FREE_LINES, _MOST_LINES, _WORK_A_LINE = 8_000, 40_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -60,19 +66,27 @@ def tier_radii(landscape: Landscape) -> list[int]:
     return radii
 
 
-def plan_stacking(landscape: Landscape, radius: int) -> StackingPlan | str:
-    """The plan, or the reason why there is none."""
+def plan_stacking(landscape: Landscape, radius: int, allowance: int) -> StackingPlan | str:
+    """The plan, or the reason why there is none. Raises `TooCostly` if it needs more work than `allowance`."""
     too_many = f"it would have to place more than {MAX_LEVELS} blocks or coordinates"
     if len(landscape.coordinates) - sum(len(block) - 1 for block in landscape.blocks) > MAX_LEVELS:
         return too_many
     circuit = landscape.derived(Lowering).circuit
     violations = [r.violation for r in landscape.derived(requirements)]
     classes = _usable_classes(landscape)
-    levels = {block: Level(block, rows, len(rows)) for block, rows in _catalogues(landscape, radius).items()}
+    levels = {
+        block: Level(block, rows, len(rows))
+        for block, rows in _catalogues(landscape, radius, allowance).items()
+    }
     listed = {i for cell in levels for i in cell}
     levels |= {
         (i,): Level((i,), None, _width(landscape, i)) for i in range(len(landscape.ranges)) if i not in listed
     }
+    lines = _lines_of_bounds(violations, ~support_of(listed))
+    if lines > _MOST_LINES:
+        return f"its bounds would take more than {_MOST_LINES:,} lines of code"
+    if (lines - _FREE_LINES) * _WORK_A_LINE > allowance:
+        raise catalogue.TooCostly
     order = placing_order({cell: levels[cell].choices for cell in sorted(levels)}, violations)
     ordered = [levels[cell] for cell in order]
     sequence = [i for cell in order for i in cell]
@@ -106,6 +120,10 @@ def plan_stacking(landscape: Landscape, radius: int) -> StackingPlan | str:
     return StackingPlan(ordered, undecided, solved, stated, is_whole)
 
 
+def _lines_of_bounds(violations: list[Node], unlisted: int) -> int:
+    return sum((node.support & unlisted).bit_count() for node in reachable(violations))
+
+
 def _width(landscape: Landscape, i: int) -> int:
     return landscape.ranges[i][1] - landscape.ranges[i][0] + 1
 
@@ -121,18 +139,25 @@ def _usable_classes(landscape: Landscape) -> SymmetryGroup | None:
 
 def _are_short(landscape: Landscape, radius: int) -> bool:
     lister, filters = landscape.derived(_block_filters)
-    listed = (lister.rows(block, own, radius) for block, (own, _) in filters.items())
-    return all(rows is not None and len(rows) <= SHORT_CATALOGUE for rows in listed)
+    listed = (
+        lister.rows(block, own, radius, SHORT_CATALOGUE, _WORK_FOR_A_SHORT_CATALOGUE)
+        for block, (own, _) in filters.items()
+    )
+    return all(rows is not None for rows in listed)
 
 
-def _catalogues(landscape: Landscape, radius: int) -> dict[Cell, Integers]:
+def _catalogues(landscape: Landscape, radius: int, allowance: int) -> dict[Cell, Integers]:
     """For the blocks whose own conditions filter them well. Others are placed a coordinate at a time."""
     lister, filters = landscape.derived(_block_filters)
     useful = {}
     for block, (own, copies) in filters.items():
-        rows = lister.rows(block, own, radius)
+        rows = lister.rows(block, own, radius, catalogue.MAX_ROWS, min(allowance, catalogue.MAX_WORK))
+        if rows is None and allowance < catalogue.MAX_WORK:
+            raise catalogue.TooCostly
         values = math.prod(min(_width(landscape, i), 2 * radius + 1) for i in block)
-        if rows is not None and len(rows) * copies <= _WEAKEST_USEFUL_FILTER * values:
+        is_small = radius <= _SMALL_RADIUS and radius < _reach(landscape, block)
+        share = _WEAKEST_IN_A_SMALL_TIER if is_small else _WEAKEST_USEFUL_FILTER
+        if rows is not None and len(rows) * copies <= share * values:
             useful[block] = rows
     return useful
 

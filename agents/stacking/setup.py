@@ -5,33 +5,55 @@ from itertools import accumulate
 import numpy as np
 
 from branewalk.agents.native.records import new_record
+from branewalk.agents.shared.budget import UNLIMITED
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.stacking import source as stacking
+from branewalk.agents.stacking.catalogue import TooCostly
 from branewalk.agents.stacking.level_code import Placing, level_placing
 from branewalk.agents.stacking.plan import tier_radii
 from branewalk.agents.stacking.sparse_code import sparse_placing
 from branewalk.agents.td.features import WEIGHTS, new_feature_cells
+from branewalk.landscape.compiler.circuit import reachable
+from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
 _TREE_SPACE = 2**24
 _MOST_COORDINATES_BY_LEVELS = 40
+# Writing and compiling the code of catalogues takes seconds where the circuit has thousands of nodes.
+_FREE_NODES, _WORK_A_NODE = 2000, 3_000_000
 
 
 class _Tiers:
     def __init__(self, landscape: Landscape) -> None:
         many = len(landscape.coordinates) > _MOST_COORDINATES_BY_LEVELS and not landscape.blocks
-        sparse = sparse_placing(landscape) if many else None
+        self.sparse = sparse_placing(landscape) if many else None
         self.radii = tier_radii(landscape)
-        self.made: dict[int, Placing | str] = {0: sparse} if sparse else {}
+        self.made: dict[int, tuple[Placing | str, int]] = {}
+        """For each tier, also the least allowance that is known to suffice."""
 
 
 def placing_of(landscape: Landscape, tier: int = 0) -> Placing | str:
     """How the landscape is stacked, or the reason why it cannot be. One that is not whole has a next tier."""
+    placing = placing_within(landscape, tier, UNLIMITED)
+    assert placing is not None
+    return placing
+
+
+def placing_within(landscape: Landscape, tier: int, allowance: int) -> Placing | str | None:
+    """As `placing_of`, but None if planning needs more work than the allowance, which it may then have spent."""
+    nodes = len(reachable(requirement.violation for requirement in landscape.derived(requirements)))
+    if landscape.blocks and (nodes - _FREE_NODES) * _WORK_A_NODE > allowance:
+        return None
     tiers = landscape.derived(_Tiers)
-    if tier not in tiers.made:
-        tiers.made[tier] = level_placing(landscape, tiers.radii[tier])
-    return tiers.made[tier]
+    if tiers.sparse:
+        return tiers.sparse
+    if tier not in tiers.made or allowance < tiers.made[tier][1]:
+        try:
+            tiers.made[tier] = level_placing(landscape, tiers.radii[tier], allowance), allowance
+        except TooCostly:
+            return None
+    return tiers.made[tier][0]
 
 
 def new_stacking(

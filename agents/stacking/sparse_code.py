@@ -17,7 +17,6 @@ from branewalk.landscape.compiler.rewriting import excesses
 from branewalk.landscape.compiler.running_sums import WIDEST_RANGE, RunningSums, is_separable, long_sums
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import load_generated
-from branewalk.landscape.jit.intrinsics import PREAMBLE
 
 _MOST_BOUNDS = 64
 _MOST_LIST_SPACE = 2**28
@@ -65,7 +64,7 @@ class _SparseCode:
         self.frames = self.memory.reserve((self.depths + 2) * self.frame_size)
 
     def placing(self) -> Placing:
-        source = f"{PREAMBLE}\n\n{self._source()}"
+        source = self._source()
         memory, rows = self.memory.array(), len(self.table)
         memory[: len(self.running.rest)] = self.running.rest
         memory[self.frames + 5 : self.frames + self.frame_size] = self.running.at_rest

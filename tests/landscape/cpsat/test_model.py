@@ -16,7 +16,7 @@ def solutions_of(landscape):
         while not solutions.ended:
             points += map(tuple, solutions.take(patient=True))
         assert solutions.were_all
-        assert not solutions.were_all
+    assert not solutions.were_all, "a solver that was told to stop proves nothing"
     return sorted(points)
 
 
