@@ -1,6 +1,5 @@
 """What a search hands back, as plain data."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,15 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.shared.budget import Stop
-
-
-class CompactPoint(array):  # type: ignore[type-arg]
-    """A point in as few bytes as its ranges allow, since a million finds of 200 coordinates are common."""
-
-    __slots__ = ()
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(self.tobytes())
 
 
 class Find(NamedTuple):

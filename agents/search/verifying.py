@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
+from itertools import compress, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.search.check_pool import CheckPool
-from branewalk.agents.search.finds import CompactPoint, Find
+from branewalk.agents.search.finds import Find
+from branewalk.agents.search.stored_points import are_sparse, stored_points
 from branewalk.agents.shared.budget import UNLIMITED, Budget, Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT, REJECTED, UNDECIDED
 from branewalk.landscape.arrays import Integers
@@ -19,7 +21,7 @@ from branewalk.landscape.symmetry.invariance import check_image, check_orbit, sy
 
 MOST_POINTS_KEPT = 2_000_000
 """Of points that are in no table, which at this number take a few hundred megabytes."""
-_LONGEST_NAME = 32  # bytes; a longer point is known by a digest of this length
+_LONGEST_NAME, _DIGEST = 96, 20  # bytes; a longer point is known by its digest
 
 
 class Verifier:
@@ -50,6 +52,7 @@ class Verifier:
         self._verdicts: dict[bytes, int] = {}
         self._rejected: set[bytes] = set()
         self._blanks: dict[str, str] = {}
+        self._sparse = False
         self._judged, self._asked = 0, 0
         largest = max(max(-low, high) for low, high in landscape.ranges)
         self._compact = np.min_scalar_type(-largest - 1)
@@ -112,9 +115,9 @@ class Verifier:
     def _names(self, points: Integers) -> list[bytes]:
         compact = np.ascontiguousarray(points, dtype=self._compact)
         names: list[bytes] = compact.view(f"V{compact.shape[1] * compact.itemsize}").ravel().tolist()
-        if compact.shape[1] * compact.itemsize <= 3 * _LONGEST_NAME:
+        if compact.shape[1] * compact.itemsize <= _LONGEST_NAME:
             return names
-        return [hashlib.blake2s(name, digest_size=_LONGEST_NAME).digest() for name in names]
+        return [hashlib.blake2s(name, digest_size=_DIGEST).digest() for name in names]
 
     def _keep(
         self,
@@ -124,16 +127,20 @@ class Verifier:
         runs: Integers,
         steps: Integers,
     ) -> None:
-        kept, now, code = judgement.verdicts >= batches.UNDECIDED, self._budget.seconds(), self._compact.char
+        kept, now = judgement.verdicts >= batches.UNDECIDED, self._budget.seconds()
         self._blanks = judgement.blanks | self._blanks
-        self._rejected.update(names[row] for row in np.flatnonzero(~kept).tolist())
-        room, compact = self._most - len(self.finds) - len(self.undecided), points.astype(self._compact)
-        details = zip(judgement.observables, runs[kept].tolist(), steps[kept].tolist(), strict=True)
-        are_exits = (judgement.verdicts == batches.EXIT).tolist()
-        for row, (observables, run, step) in zip(np.flatnonzero(kept).tolist()[:room], details, strict=False):
-            find = Find(CompactPoint(code, compact[row].tobytes()), observables, run, step, now)
-            (self.finds if are_exits[row] else self.undecided).append(find)
-            self._verdicts[names[row]] = KNOWN_EXIT if are_exits[row] else UNDECIDED
+        self._rejected.update(compress(names, ~kept))
+        if not self._verdicts:
+            self._sparse = are_sparse(points[kept])
+        room = self._most - len(self.finds) - len(self.undecided)
+        stored = stored_points(points[kept][:room].astype(self._compact), self._sparse)
+        finds = map(
+            Find, stored, judgement.observables, runs[kept].tolist(), steps[kept].tolist(), repeat(now)
+        )
+        are_exits = (judgement.verdicts[kept] == batches.EXIT).tolist()
+        for find, name, is_exit in zip(finds, compress(names, kept), are_exits, strict=False):
+            (self.finds if is_exit else self.undecided).append(find)
+            self._verdicts[name] = KNOWN_EXIT if is_exit else UNDECIDED
         if len(judgement.observables) > room:
             raise Stopped("max_vacua")
 

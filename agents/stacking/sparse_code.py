@@ -93,7 +93,7 @@ class _SparseCode:
             )
             if len(values) > 1:
                 actions.append((x.data, rest, values[values != rest], changes[values != rest]))
-        # CompactPoint that can lower a bound come first, so that the bound soon prunes in full; then the costly.
+        # Coordinates that can lower a bound come first, so that the bound soon prunes in full; then the costly.
         scale = np.abs(running.at_rest[:count]) + 1.0
         actions.sort(key=lambda a: (a[3][:, :count].min() >= 0, -(a[3][:, :count] / scale).sum(axis=1).min()))
         end = 1 + sum(len(values) for _, _, values, _ in actions)

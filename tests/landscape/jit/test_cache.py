@@ -4,13 +4,14 @@ import sys
 
 PROGRAM = """
 import numpy as np
-from branewalk.agents.stacking.catalogue import _fill
+from branewalk.agents.td.rules import largest
 from branewalk.landscape.jit.cache import compiled, load_generated
 
 module = load_generated('@generated("int <- ints ints")\\ndef f(a, b):\\n    return most(a[0], b[0])')
-arguments = module.f.address, np.array([3]), np.array([[7]])
-fill = compiled(_fill, *arguments)
-print(fill(*arguments), sum(fill.stats.cache_hits.values()))
+arguments = np.array([3]), np.array([7])
+values = np.array([1.0, module.f.ctypes(*(array.ctypes for array in arguments))])
+function = compiled(largest, values)
+print(int(function(values)), sum(function.stats.cache_hits.values()))
 """
 
 
