@@ -25,8 +25,8 @@ _MOST_BATCHES_A_ROUND = 16  # so that progress shows also for a slow agent
 
 def keywords_for(agent: type[Agent], settings: Settings) -> dict[str, Any]:
     """The agent's own settings, and those of the others that it names too, such as `temperature`."""
-    parameters = list(inspect.signature(agent).parameters.values())
-    if len(parameters) < 2 or not all(callable(getattr(agent, name, None)) for name in ("ask", "tell")):
+    has_methods = all(callable(getattr(agent, name, None)) for name in ("ask", "tell"))
+    if not has_methods or len(parameters := list(inspect.signature(agent).parameters.values())) < 2:
         raise InputError(
             f"the agent {agent.__name__} needs the methods __init__(self, space, random), ask(self) and "
             "tell(self, points, feedback)"

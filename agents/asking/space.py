@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from branewalk.agents.native.randomness import draw_below
 from branewalk.agents.native.records import new_record
-from branewalk.agents.shared.move_table import new_position, no_start
+from branewalk.agents.shared.move_table import new_position, no_start, start_of
 from branewalk.agents.shared.position import (
+    UNKNOWN,
     Position,
     apply_changes,
+    go_to,
+    is_legal,
     propose,
-    scatter,
-    set_coordinate,
+    restart,
     undo_changes,
 )
 from branewalk.landscape.arrays import Integers, Reals
@@ -26,11 +27,8 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit.cache import compiled, load_generated
 from branewalk.landscape.jit.decorators import inlined
-from branewalk.landscape.jit.intrinsics import call_for_float
-from branewalk.landscape.mdp.points import checked_start
 
 _STATE = np.dtype([("random", np.uint64), ("work", np.int64)])
-START_ATTEMPTS, START_RADII = 40, (0, 1, 2, 8, 256, 2**60)
 _ATTEMPTS_A_MOVE = 64  # after which a point is taken to be walled in
 _FACTORS_A_LOGARITHM = 16  # violations are below 2**62, so a product of this many fits a float
 
@@ -79,11 +77,8 @@ class CompiledSpace:
 
     def starts(self, count: int) -> Integers:
         points = np.empty((count, len(self.low)), dtype=np.int64)
-        if (start := checked_start(self.landscape)) is not None:
-            points[:] = start
-        elif not compiled(_scatter_all, self._position, self._state, points)(
-            self._position, self._state, points
-        ):
+        arguments = self._position, self._state, *start_of(self.landscape), points
+        if not compiled(_start_all, *arguments)(*arguments):
             raise no_start(self.landscape.name)
         return points
 
@@ -127,32 +122,25 @@ class CompiledSpace:
 
 
 @inlined
-def _scatter_all(position: Position, states: Any, points: Integers) -> bool:
-    """A point that fails to find its way out of the walls repeats the one before it."""
+def _start_all(position: Position, states: Any, start: Integers, origin: int, points: Integers) -> bool:
     for row in range(len(points)):
-        found = False
-        for _ in range(1 if row else START_ATTEMPTS):
-            found = scatter(position, states[0], START_RADII[draw_below(states[0], len(START_RADII))])
-            if found:
-                break
-        if not found and row == 0:
+        origin = restart(position, states[0], start, origin)
+        if origin == UNKNOWN:
             return False
-        for i in range(points.shape[1]):
-            points[row, i] = position.memory[i] if found else points[row - 1, i]
+        for i in range(len(start)):
+            points[row, i] = start[i]
     return True
 
 
 @inlined
 def _move_all(position: Position, states: Any, points: Integers, counts: Integers) -> None:
     for row in range(len(points)):
-        for i in range(points.shape[1]):
-            if position.memory[i] != points[row, i]:
-                set_coordinate(position, i, points[row, i])
+        go_to(position, points[row])
         left = counts[row]
         for _ in range(_ATTEMPTS_A_MOVE * left):
             changed = propose(position, states[0])
             apply_changes(position, changed)
-            if changed and call_for_float(position.addresses[0], (position.memory, 1.0)) == 1.0:
+            if changed and is_legal(position):
                 left -= 1
                 if left == 0:
                     break

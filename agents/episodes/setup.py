@@ -31,13 +31,6 @@ from branewalk.landscape.symmetry.canonical import GroupTables
 MOST_LISTED_MOVES = 500_000
 MOST_STATES, _MOST_CELLS = 2**21, 2**23
 _START_ATTEMPTS = 100
-_MOVE_CODES = {
-    "shift": position.SHIFT,
-    "set": position.REDRAW_LISTED,
-    "assign": position.ASSIGN,
-    "transfer": position.TRANSFER,
-    "redraw": position.REDRAW,
-}
 
 
 class EpisodicTask:
@@ -158,15 +151,7 @@ class EpisodicTask:
 
     def _grid(self, process: DecisionProcess) -> Grid:
         landscape, rules, code = process.landscape, process.rules, process.landscape.derived(KindCode)
-        moves: list[tuple[int, ...]] = []
-        details: list[int] = []
-        for action in process.actions:
-            numbers = action.numbers[0] if action.kind == "assign" else len(details) + len(action.cell)
-            moves.append((_MOVE_CODES[action.kind], len(details), len(action.cell), numbers, 1))
-            details += [*action.cell, *action.numbers]
-        walker = new_position(landscape)._replace(
-            moves=np.array(moves, dtype=np.int64), details=np.array(details, dtype=np.int64)
-        )
+        walker = new_position(landscape, process.actions)
         scratch = code.memory.array()
         fields: dict[str, Any] = {
             "kind_address": code.module.kind.address,

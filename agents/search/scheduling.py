@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from branewalk.agents.frontier.runner import FrontierRunner
 from branewalk.agents.frontier.setup import why_no_frontier
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.budget import SECOND, Stop
+from branewalk.agents.shared.budget import SECOND, UNLIMITED, Stop
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.learning_runner import LearningRunner, LoopRunner
 from branewalk.agents.shared.move_table import no_start
 from branewalk.agents.shared.runner import Runner
 from branewalk.agents.stacking.runner import StackingRunner, planning_work
-from branewalk.agents.stacking.setup import placing_of
+from branewalk.agents.stacking.setup import placing_of, placing_within
 from branewalk.agents.td.learner import EXHAUSTED, NO_START
 from branewalk.agents.walk.runner import WalkRunner
 from branewalk.landscape.arrays import Integers
@@ -78,6 +78,8 @@ class Scheduler:
         self._frontier: FrontierRunner | None = None
         self._early_exits = np.zeros((0, len(landscape.coordinates)), dtype=np.int64)
         self._planning = planning_work(landscape) if {"stacking", "frontier"} <= self._waiting else 0
+        self._between_tiers: StackingRunner | None = None
+        self._too_small_allowance = 0
         self.work = 0
         self._work_at_last_find = 0
 
@@ -89,7 +91,7 @@ class Scheduler:
     def next_runner(self) -> Runner:
         self._drop_finished()
         if "stacking" in self._waiting and self._is_time_to_plan():
-            self._start("stacking")
+            self._plan()
         stacking = self._stacking
         if stacking and (
             stacking.work < _STACKING_HEAD_START or stacking.work_to_proof < _PROOF_WITHIN_REACH
@@ -133,33 +135,55 @@ class Scheduler:
         return None
 
     def _drop_finished(self) -> None:
-        if self._stacking and all(self._stacking.has_status(EXHAUSTED)) and not self._stacking.widen():
+        if self._stacking and all(self._stacking.has_status(EXHAUSTED)):
             del self._accounts[self._stacking]
-            self._stacking = None
-            if not self._accounts and not self._waiting:
-                self._waiting = {"walk"}
+            self._between_tiers, self._stacking = self._stacking, None
+            self._waiting.add("stacking")
         for runner in [each for each in self._accounts if any(each.has_status(NO_START))]:
             del self._accounts[runner]
             self._waiting &= {"stacking"}
             self._frontier, self._planning = None, 0
 
+    def _allowance(self) -> int:
+        """The work that planning may take. Another source must not wait for it much longer than it has run."""
+        is_alone = not self._accounts and self._waiting == {"stacking"}
+        return UNLIMITED if is_alone else _QUICK_PLANNING + self.work // 2
+
     def _is_time_to_plan(self) -> bool:
-        if self._planning <= _QUICK_PLANNING:
+        allowance = self._allowance()
+        if allowance == UNLIMITED or (self._planning <= _QUICK_PLANNING and not self._too_small_allowance):
             return True
-        return self.work > self._planning and all(x.recent_yield < _FLOOD for x in self._accounts.values())
+        is_due = self.work > self._planning and allowance > 2 * self._too_small_allowance
+        return is_due and all(x.recent_yield < _FLOOD for x in self._accounts.values())
+
+    def _plan(self) -> None:
+        """Start stacking's next tier, put it off, or give stacking up."""
+        earlier, allowance = self._between_tiers, self._allowance()
+        placing = placing_within(self._landscape, earlier.tier + 1 if earlier else 0, allowance)
+        if placing is None:
+            self._too_small_allowance = allowance
+            return
+        self._waiting.remove("stacking")
+        if isinstance(placing, str):
+            if earlier and not self._accounts and not self._waiting:
+                self._waiting = {"walk"}
+        elif earlier:
+            earlier.widen()
+            self._stacking, self._accounts[earlier] = earlier, _Account()
+        else:
+            self._stacking = StackingRunner(*self._setup)
+            self._add(self._stacking)
 
     def _start(self, name: str) -> None:
         self._waiting.remove(name)
-        runner: LoopRunner
-        if name == "stacking":
-            if isinstance(placing_of(self._landscape), str):
-                return
-            runner = self._stacking = StackingRunner(*self._setup)
-        elif name == "frontier":
-            runner = self._frontier = FrontierRunner(*self._setup)
-            runner.start_near(self._early_exits)
+        if name == "frontier":
+            self._frontier = FrontierRunner(*self._setup)
+            self._frontier.start_near(self._early_exits)
+            self._add(self._frontier)
         else:
-            runner = WalkRunner(*self._setup)
+            self._add(WalkRunner(*self._setup))
+
+    def _add(self, runner: LoopRunner) -> None:
         if isinstance(runner, LearningRunner):
             runner.start_from(self._weights)
         self.runners.append(runner)

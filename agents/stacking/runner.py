@@ -40,13 +40,13 @@ class StackingRunner(LearningRunner):
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         self._landscape, self._buffers = landscape, buffers
         self._start = self._state(settings) | {"workers": len(buffers)}
-        self._tier = 0
+        self.tier = 0
         run_state = {"sharpness": 1 / settings.temperature} if settings.temperature else {}
         shape = (self._OPTIONS, stacking.FEATURES, len(landscape.coordinates) + 2)
         super().__init__(self._new_sources(), settings, shape, **run_state)
 
     def _new_sources(self) -> list[stacking.Stacking]:
-        placing = placing_of(self._landscape, self._tier)
+        placing = placing_of(self._landscape, self.tier)
         assert isinstance(placing, Placing)
         self.is_whole = placing.is_whole
         return [
@@ -54,15 +54,12 @@ class StackingRunner(LearningRunner):
             for n, candidates in enumerate(self._buffers)
         ]
 
-    def widen(self) -> bool:
-        """Go on to the next tier with what was learned, if it can be stacked."""
-        if isinstance(placing_of(self._landscape, self._tier + 1), str):
-            return False
-        self._tier += 1
+    def widen(self) -> None:
+        """Go on to the next tier, which has a placing, with what was learned."""
+        self.tier += 1
         self.sources = [padded(source) for source in self._new_sources()]
         for learner in self.learners:
             learner.run_state["status"] = codes.RUNNING
-        return True
 
     @property
     def work_to_proof(self) -> float:

@@ -13,15 +13,11 @@ from branewalk.agents.stacking.level_code import Placing, level_placing
 from branewalk.agents.stacking.plan import tier_radii
 from branewalk.agents.stacking.sparse_code import sparse_placing
 from branewalk.agents.td.features import WEIGHTS, new_feature_cells
-from branewalk.landscape.compiler.circuit import reachable
-from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
 _TREE_SPACE = 2**24
 _MOST_COORDINATES_BY_LEVELS = 40
-# Writing and compiling the code of catalogues takes seconds where the circuit has thousands of nodes.
-_FREE_NODES, _WORK_A_NODE = 2000, 3_000_000
 
 
 class _Tiers:
@@ -42,9 +38,6 @@ def placing_of(landscape: Landscape, tier: int = 0) -> Placing | str:
 
 def placing_within(landscape: Landscape, tier: int, allowance: int) -> Placing | str | None:
     """As `placing_of`, but None if planning needs more work than the allowance, which it may then have spent."""
-    nodes = len(reachable(requirement.violation for requirement in landscape.derived(requirements)))
-    if landscape.blocks and (nodes - _FREE_NODES) * _WORK_A_NODE > allowance:
-        return None
     tiers = landscape.derived(_Tiers)
     if tiers.sparse:
         return tiers.sparse

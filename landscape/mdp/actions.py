@@ -13,7 +13,7 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.mdp.default_moves import moves_of
 from branewalk.landscape.moves import Assign, Move, Redraw, Shift, Step
 
-MOST_ACTIONS_A_MOVE = 256
+MOST_ACTIONS_A_MOVE = 256  # every action takes a column in a table of values
 
 
 class Action(NamedTuple):
@@ -34,9 +34,12 @@ class Actions(Sequence[Action]):
 
     def __init__(self, landscape: Landscape) -> None:
         self._landscape = landscape
-        self._assignments: list[Assign] = []
-        self._actions = [action for move in landscape.derived(moves_of) for action in self._spell_out(move)]
-        self._formulas = [list(map(landscape.exact.evaluator, x.changes.values())) for x in self._assignments]
+        self._actions = [
+            action for move in landscape.derived(moves_of) for action in spelled_out(landscape, move)
+        ]
+        self._formulas = [
+            list(map(landscape.exact.evaluator, x.changes.values())) for x in assignments_of(landscape)
+        ]
         self.names = _distinct([action.name for action in self._actions])
         self.outcomes = sum(action.outcomes for action in self._actions)
         """The most neighbours that a point can have."""
@@ -53,7 +56,7 @@ class Actions(Sequence[Action]):
         if action.kind == "transfer":
             return [_transferred(point, *pair) for pair in permutations(action.cell, 2)]
         if action.kind == "redraw":
-            return [_changed(point, action.cell, values) for values in self._box(action.cell)]
+            return [_changed(point, action.cell, values) for values in _box(self._landscape, action.cell)]
         if action.kind == "set":
             return [_changed(point, action.cell, action.numbers)]
         if action.kind == "shift":
@@ -74,29 +77,33 @@ class Actions(Sequence[Action]):
             return _changed(point, action.cell, values)
         return self.results(point, index)[0]
 
-    def _box(self, cell: tuple[int, ...]) -> Iterator[GridPoint]:
-        return product(*(range(low, high + 1) for low, high in map(self._landscape.ranges.__getitem__, cell)))
 
-    def _spell_out(self, move: Move) -> list[Action]:
-        cell = self._landscape.positions(move.coordinates, "a move")
-        if isinstance(move, Shift):
-            name = move.name or ",".join(f"{x}{int(amount):+}" for x, amount in move.changes.items())
-            return [Action(name, "shift", cell, tuple(map(int, move.changes.values())))]
-        if isinstance(move, Assign):
-            self._assignments.append(move)
-            name = move.name or ",".join(f"{x}={formula}" for x, formula in move.changes.items())
-            return [Action(name, "assign", cell, (len(self._assignments) - 1,))]
-        label = ",".join(map(str, move.coordinates)) if len(cell) < 9 else f"{move.coordinates[0]},..."
-        if isinstance(move, Redraw):
-            outcomes = math.prod(
-                high - low + 1 for low, high in map(self._landscape.ranges.__getitem__, cell)
-            )
-            if outcomes > MOST_ACTIONS_A_MOVE:
-                return [Action(f"redraw {label}", "redraw", cell, outcomes=outcomes)]
-            return [Action(f"{label}={','.join(map(str, to))}", "set", cell, to) for to in self._box(cell)]
-        if not isinstance(move, Step) and (outcomes := math.perm(len(cell), 2)) > MOST_ACTIONS_A_MOVE:
-            return [Action(f"transfer {label}", "transfer", cell, outcomes=outcomes)]
-        return [action for shift in move.shifts() for action in self._spell_out(shift)]
+def assignments_of(landscape: Landscape) -> list[Assign]:
+    return [move for move in landscape.moves if isinstance(move, Assign)]
+
+
+def _box(landscape: Landscape, cell: tuple[int, ...]) -> Iterator[GridPoint]:
+    return product(*(range(low, high + 1) for low, high in map(landscape.ranges.__getitem__, cell)))
+
+
+def spelled_out(landscape: Landscape, move: Move) -> list[Action]:
+    """An action for each outcome of a move, unless those are too many."""
+    cell = landscape.positions(move.coordinates, "a move")
+    if isinstance(move, Shift):
+        name = move.name or ",".join(f"{x}{int(amount):+}" for x, amount in move.changes.items())
+        return [Action(name, "shift", cell, tuple(map(int, move.changes.values())))]
+    if isinstance(move, Assign):
+        name = move.name or ",".join(f"{x}={formula}" for x, formula in move.changes.items())
+        return [Action(name, "assign", cell, (landscape.derived(assignments_of).index(move),))]
+    label = ",".join(map(str, move.coordinates)) if len(cell) < 9 else f"{move.coordinates[0]},..."
+    if isinstance(move, Redraw):
+        outcomes = math.prod(high - low + 1 for low, high in map(landscape.ranges.__getitem__, cell))
+        if outcomes > MOST_ACTIONS_A_MOVE:
+            return [Action(f"redraw {label}", "redraw", cell, outcomes=outcomes)]
+        return [Action(f"{label}={','.join(map(str, to))}", "set", cell, to) for to in _box(landscape, cell)]
+    if not isinstance(move, Step) and (outcomes := math.perm(len(cell), 2)) > MOST_ACTIONS_A_MOVE:
+        return [Action(f"transfer {label}", "transfer", cell, outcomes=outcomes)]
+    return [action for shift in move.shifts() for action in spelled_out(landscape, shift)]
 
 
 def _changed(point: GridPoint, cell: Sequence[int], values: Sequence[int]) -> GridPoint:

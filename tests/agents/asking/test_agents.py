@@ -56,8 +56,8 @@ def test_starts_and_moves_meet_no_wall():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_genetic_finds_all_exits_and_repeats_itself(workers):
-    first, again = (bw.search(chiral_charges(), "genetic", steps=400_001, workers=workers) for _ in range(2))
-    assert (len(first.vacua), first.steps) == (4, 400_001)
+    first, again = (bw.search(chiral_charges(), "genetic", steps=900_001, workers=workers) for _ in range(2))
+    assert (len(first.vacua), first.steps) == (4, 900_001)
     pd.testing.assert_frame_equal(first.vacua, again.vacua)
 
 

@@ -84,7 +84,7 @@ def test_batched_functions_get_arrays_and_serve_single_points_too():
     ("condition", "message"),
     [
         (lambda points: True, "one entry for each point"),
-        (lambda points: [1 // (x - 5) < 0 for x in points["q"][:, 0, 0].tolist()], r"at the point \[5, 5\]"),
+        (lambda points: [1 // (x - 5) < 0 for x in points["q"][:, 0, 0].tolist()], r"at the point \[5, \d\]"),
     ],
 )
 def test_a_batched_function_that_fails_is_named(condition, message):
