@@ -56,8 +56,8 @@ class Layout:
         """
         return [("", cells)]
 
-    def agrees(self, column: str, text: str, value: Any) -> bool:
-        """Whether `text` is another way to write `value`, beyond those that hold for every column."""
+    def agrees(self, column: str, text: str, value: Any, point: Sequence[int]) -> bool:
+        """Whether `text` is right at this point too, although it does not spell the `value` that we have."""
         return False
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from branewalk.models.bundles.certificates import PositiveCombination
 from branewalk.models.bundles.geometry import Threefold
+from branewalk.models.bundles.stability import stability_on
 
 Point = Mapping[str, Any]
 Polynomial = Mapping[tuple[int, ...], int]
@@ -56,10 +57,8 @@ def _positive(names: Sequence[str], twelve_indices: Sequence[int]) -> str:
 
 def _instability(threefold: Threefold, point: Point) -> str:
     """The certificate, multiplied out, so that a reader can verify it by hand."""
-    from branewalk.models.bundles.stability import Stability
-
     bundles, rows, d = point["k"], range(threefold.h), threefold.intersections.tolist()
-    certificate = Stability(threefold).decide(bundles)
+    certificate = stability_on(threefold).decide(bundles)
     assert isinstance(certificate, PositiveCombination)
     monomials = list(combinations_with_replacement(rows, certificate.degree))
     divisor, size = math.gcd(*certificate.weights), len(monomials)

@@ -9,6 +9,6 @@ from branewalk.models.bundles.papers.matrices import BundleLayout
 
 def add_paper_layouts(landscape: Landscape, threefold: Threefold, order: int) -> None:
     landscape.presentation.typesetter = BundleTypesetter()
-    landscape.presentation.layout = BundleLayout(*landscape.symbols["k"].shape)
+    landscape.presentation.layout = BundleLayout(threefold)
     landscape.presentation.unordered.append("indices")
     landscape.presentation.failures |= failure_texts(threefold, order)

@@ -2,10 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import groupby
+from typing import Any
+
+import numpy as np
 
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.presentation import Cells, Layout, Passage
+from branewalk.models.bundles.conditions import RANK
+from branewalk.models.bundles.geometry import Threefold
 from branewalk.models.rows import as_json
 
 Matrix = list[list[int]]
@@ -18,14 +24,31 @@ _ROW = re.compile(
 )
 _NAME = re.compile(r"[\W_]*(V|k|bundles)?[\W_]*")
 _TITLE = re.compile(r"model\s*[-\w.]{1,12}:?", re.IGNORECASE)
+_POSITIVE = re.compile(r"\d{1,30}(\.\d{1,30}|/[1-9]\d{0,30})?")
+_LEAST_ERROR = Fraction(1, 10**6)
 _AS_ROWS, _AS_COLUMNS = "the bundles as rows", "the bundles as columns"
 
 
 class BundleLayout(Layout):
-    """For `rank` bundles with `h` charges each."""
+    def __init__(self, threefold: Threefold) -> None:
+        self._h, self._intersections = threefold.h, threefold.intersections
 
-    def __init__(self, rank: int, h: int) -> None:
-        self._rank, self._h = rank, h
+    def agrees(self, column: str, text: str, value: Any, point: Sequence[int]) -> bool:
+        """A Kähler point is not unique: any is right at which the slopes vanish, within its rounding."""
+        entries = re.findall(r"[^\s,;()\[\]{}]+", text)
+        if column != "kahler_point" or len(entries) != self._h or not all(map(_POSITIVE.fullmatch, entries)):
+            return False
+        t = np.array(list(map(Fraction, entries)))
+        # Our own decimals have more digits than they are certain of.
+        error = np.array(
+            [
+                max(Fraction(1, 2 * 10 ** len(x.split(".")[1])), _LEAST_ERROR) if "." in x else 0
+                for x in entries
+            ]
+        )
+        slopes = np.tensordot(np.reshape(point, (RANK, self._h)), self._intersections, 1).astype(object)
+        bound = 2 * abs(slopes @ t) @ error + abs(slopes) @ error @ error
+        return bool(min(t) > 0 and all(abs(slopes @ t @ t) <= bound))
 
     def find(self, lines: Sequence[str]) -> Iterator[Passage]:
         rows: list[tuple[int, Sequence[int], bool]] = []
@@ -48,15 +71,15 @@ class BundleLayout(Layout):
     def _cut(self, rows: list[tuple[int, Sequence[int], bool]]) -> Iterator[Passage]:
         """Matrices with a line for each row, one after another. Rows with a name or number are bundles."""
         numbers = [charges[0] for _, charges, _ in rows]
-        counting = [n % self._rank + numbers[0] for n in range(len(rows))]
+        counting = [n % RANK + numbers[0] for n in range(len(rows))]
         if (
             len(rows[0][1]) == self._h + 1
             and numbers[0] in (0, 1)
             and numbers == counting
-            and len(rows) >= self._rank
+            and len(rows) >= RANK
         ):
             rows = [(position, charges[1:], True) for position, charges, _ in rows]
-        height = self._rank if len(rows[0][1]) == self._h else self._h
+        height = RANK if len(rows[0][1]) == self._h else self._h
         for start in range(0, len(rows) - height + 1, height):
             positions, matrix, named = zip(*rows[start : start + height], strict=True)
             if self._fits(matrix):
@@ -72,10 +95,10 @@ class BundleLayout(Layout):
             return [("", cells)]
         if not matrix or not self._fits(matrix):
             raise InputError(
-                f"{column} must hold {self._rank} bundles of {self._h} whole numbers each, as the rows or the "
+                f"{column} must hold {RANK} bundles of {self._h} whole numbers each, as the rows or the "
                 f"columns of a matrix, not {text[:200]!r}"
             )
-        if "k_0_0" in cells and len(matrix) == self._rank:
+        if "k_0_0" in cells and len(matrix) == RANK:
             return [("", cells | {column: as_json(matrix)})]
         ways = {_AS_ROWS: matrix, _AS_COLUMNS: [list(charges) for charges in zip(*matrix, strict=True)]}
         if _LINE_BUNDLE.search(text) or ways[_AS_ROWS] == ways[_AS_COLUMNS]:
@@ -84,7 +107,7 @@ class BundleLayout(Layout):
         misses = {
             name: sum(sum(charges) != 0 for charges in zip(*bundles, strict=True))
             for name, bundles in ways.items()
-            if len(bundles) == self._rank
+            if len(bundles) == RANK
         }
         names = [name for name, count in misses.items() if count == min(misses.values())]
         # Papers set the bundles as columns when they print a matrix, and as rows when they print lists.
@@ -94,7 +117,7 @@ class BundleLayout(Layout):
 
     def _fits(self, matrix: Sequence[Sequence[int]]) -> bool:
         shapes = {(len(matrix), len(row)) for row in matrix}
-        return shapes in ({(self._rank, self._h)}, {(self._h, self._rank)})
+        return shapes in ({(RANK, self._h)}, {(self._h, RANK)})
 
 
 def _integers(text: str) -> list[int]:

@@ -38,7 +38,7 @@ class D6Layout(Layout):
     def find(self, lines: Sequence[str]) -> Iterator[Passage]:
         return find_models(lines, len(self._sizes))
 
-    def agrees(self, column: str, text: str, value: Any) -> bool:
+    def agrees(self, column: str, text: str, value: Any, point: Sequence[int]) -> bool:
         factors = group_factors(text) if column.endswith("_group") else None
         return factors is not None and factors == group_factors(str(value))
 

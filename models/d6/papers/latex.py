@@ -36,7 +36,7 @@ _NUMBERED_SYMBOLS = {
     r"chi_squared_(\d)": r"\\chi_{\1}^2",
     r"([a-z])_([0-2])_([01])": lambda x: f"{'nl'[int(x[3])]}_{x[1]}^{int(x[2]) + 1}",
 }
-_COORDINATE = re.compile(r"[a-z]_[0-2]_[01]|N_\d+|hidden(_\d+)+")
+_COORDINATE = re.compile(r"[a-z]_[0-2]_[01]|N_(\d+|[a-z])")
 _SELDOM_PRINTED = re.compile(
     "hidden_group|unfixed_moduli|chi_squared_.|inverse_couplings|nonchiral_higgs.*|exotic_multiplets|confining"
 )

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from branewalk.analyses.tables.cells import Cell, exact_text, plain
@@ -18,10 +19,12 @@ from branewalk.analyses.tables.reading.values import agrees, clean
 from branewalk.api.loading import load
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
+from branewalk.landscape.exact import batches
 from branewalk.landscape.exact.check import Kind, Point
 from branewalk.landscape.exact.stated_facts import check_facts
 
 _ROWS_TESTING_FACTS = 1000
+_ROWS_AT_ONCE = 2000
 _LONGEST_VALUE = 500
 
 
@@ -98,7 +101,7 @@ def check(
         rows = reader.frame(table)
     else:
         raise InputError(f"expected a DataFrame or a file's path, not {type(table).__name__}")
-    judged = [[_judge(landscape, number, row) for row in ways] for number, ways in enumerate(rows, 1)]
+    judged = list(_judge_all(landscape, rows))
     evident = {part for ways in judged if len(ways) == 1 for part in ways[0].convention.split("; ")}
     verdicts = [_settle(ways, evident) for ways in judged]
     _mark_repeats(landscape, verdicts)
@@ -113,11 +116,31 @@ def check(
     )
 
 
-def _judge(landscape: Landscape, number: int, row: Row) -> Verdict:
-    values = landscape.exact.values(row.point)
-    if landscape.exact.is_exit(values):
-        observed = landscape.exact.observe(values) if row.stated.keys() - landscape.readers.keys() else []
-        actual = dict(zip(landscape.observable_names, observed, strict=False))
+def _judge_all(landscape: Landscape, rows: Iterator[list[Row]]) -> Iterator[list[Verdict]]:
+    """A verdict for each way to read each row."""
+    numbered = enumerate(rows, 1)
+    while batch := list(islice(numbered, _ROWS_AT_ONCE)):
+        exits = _observed_at_exits(landscape, [row for _, ways in batch for row in ways])
+        yield from ([_judge(landscape, number, row, exits) for row in ways] for number, ways in batch)
+
+
+def _observed_at_exits(landscape: Landscape, rows: list[Row]) -> dict[tuple[int, ...], list[Any]]:
+    """The rows' exits, with their observables if the rows state any."""
+    points = [row.point for row in rows if landscape.exact.in_range(row.point)]
+    observe = any(row.stated.keys() - landscape.readers.keys() for row in rows)
+    array = np.array(points, dtype=np.int64).reshape(len(points), len(landscape.coordinates))
+    judgement = batches.judge(landscape, array, observe)
+    if judgement.error:
+        raise judgement.error
+    verdicts = judgement.verdicts
+    kept = np.flatnonzero(verdicts >= batches.UNDECIDED)
+    cells = judgement.observables if observe else [[]] * len(kept)
+    return {points[i]: x for i, x in zip(kept, cells, strict=True) if verdicts[i] == batches.EXIT}
+
+
+def _judge(landscape: Landscape, number: int, row: Row, exits: dict[tuple[int, ...], list[Any]]) -> Verdict:
+    if row.point in exits:
+        actual = dict(zip(landscape.observable_names, exits[row.point], strict=False))
         wrong = tuple(_disagreements(landscape, row, actual))
         return Verdict(number, row.point, "exit", (), wrong, None, row.convention)
     explanation = landscape.explain(row.point)
@@ -152,16 +175,16 @@ def _disagreements(landscape: Landscape, row: Row, actual: dict[str, Any]) -> It
         if name in landscape.readers:
             if landscape.derived(Headings).read(name, text) != row.point:
                 yield f"{name} describes another point than the coordinates do"
-        elif not _agrees(landscape, name, text, value := plain(actual[name])):
+        elif not _agrees(landscape, row, name, value := plain(actual[name])):
             right = "undefined" if value is None else exact_text(value)[:_LONGEST_VALUE] or "empty"
             yield f"{name} is {right}, but the table has {text[:_LONGEST_VALUE]}"
 
 
-def _agrees(landscape: Landscape, name: str, text: str, value: Cell) -> bool:
-    presentation = landscape.presentation
+def _agrees(landscape: Landscape, row: Row, name: str, value: Cell) -> bool:
+    presentation, text = landscape.presentation, row.stated[name]
     return (
         agrees(text, value)
-        or presentation.layout.agrees(name, text, value)
+        or presentation.layout.agrees(name, text, value, row.point)
         or text == clean(as_plain(Style([presentation]).cell(name, value)))
     )
 
@@ -170,8 +193,6 @@ def _mark_repeats(landscape: Landscape, verdicts: list[Verdict]) -> None:
     exits = [verdict for verdict in verdicts if verdict.kind == "exit"]
     points: list[Any] = [verdict.point for verdict in exits]
     if len(points) > 1 and landscape.generators:
-        import numpy as np
-
         from branewalk.landscape.symmetry.group import SymmetryGroup
 
         points = list(

@@ -131,6 +131,15 @@ def test_no_stack_is_dropped(check, text, message):
         check(text)
 
 
+def test_even_sizes_that_may_be_n_or_2n_are_pointed_out(check):
+    landscape = branewalk.load("brane-numbers", moduli=[1, 1, 1, 1], tilted=[0, 0, 0], target="any")
+    cycle = "(1,0)x(1,1)x(1,-1)"
+    (alone,) = check(f"a 12 {cycle}", landscape).verdicts
+    assert not alone.passed
+    assert "with N for U(N) it is: pitfall; with 2N for U(N) it is: exit" in alone.ambiguity
+    assert check(f"stack 2N cycle\na 12 {cycle}", landscape).passed
+
+
 def test_the_summary_says_how_a_table_was_read(tmp_path, capsys):
     (tmp_path / "paper.tex").write_text(TABULAR)
     status, printed = run_command(capsys, "check", "pati-salam", tmp_path / "paper.tex")
