@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.search.best_list import BestList
-from branewalk.agents.search.finds import CompactPoint, Find
+from branewalk.agents.search.finds import Find
+from branewalk.agents.search.stored_points import CompactPoint
 from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
 from branewalk.agents.shared.runner import KNOWN_EXIT, UNDECIDED
 from branewalk.landscape.arrays import Integers, Reals
