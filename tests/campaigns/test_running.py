@@ -34,7 +34,7 @@ def test_failed_runs_are_recorded_and_the_others_go_on(tmp_path):
     runs = done.store.runs()
     assert runs["state"].tolist() == ["failed", "failed", "finished"]
     assert "no luck" in runs["error"][1]
-    assert "status 3" in done.failed[2]
+    assert "EXIT(3)" in done.failed[2]
     assert any("Run 1 failed" in message for message in told)
     assert done.store.vacua(3)["x"].max() <= 30 < done.store.vacua(3, undecided=True)["x"].min()
 

@@ -10,6 +10,8 @@ from branewalk.campaigns.packing import Packed
 
 VERSIONS = f"branewalk {__version__} on Python {sys.version_info.major}.{sys.version_info.minor}"
 """What a worker must share with its campaign. A function's bytecode crashes another version of Python."""
+ATTEMPTS = 3
+"""How often a job may end with its worker's death. Once or twice can be the machine's fault."""
 
 
 class Job(NamedTuple):
@@ -24,7 +26,8 @@ class Job(NamedTuple):
 
 
 class Started(NamedTuple):
-    run: int
+    landscape: int
+    run: int | None
 
 
 class Found(NamedTuple):

@@ -40,9 +40,10 @@ def read_entries(database: sqlite3.Connection) -> list[Entry]:
     entries, by_name = [], defaultdict(list)
     # Format 1 lacks the columns that are read by `get`.
     for row in (dict(zip(names, cells, strict=True)) for cells in cursor):
-        texts = (json.loads(row[key]) for key in ("parameters", "coordinates", "observables", "about"))
         entry = Entry(
-            *(row["id"], row["name"], *texts),
+            number=row["id"],
+            name=row["name"],
+            **{key: json.loads(row[key]) for key in ("parameters", "coordinates", "observables", "about")},
             packing=Packing(row["least"], row["width"]),
             campaign=row["campaign"],
             origin=row.get("origin"),

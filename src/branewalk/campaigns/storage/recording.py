@@ -105,7 +105,7 @@ class Recorder:
     def _record(self, event: Event) -> None:
         database = self._database
         match event:
-            case Started(run):
+            case Started(run=int() as run):
                 self._update(
                     run, "state = 'running', attempts = attempts + 1, error = NULL, version = ?", __version__
                 )

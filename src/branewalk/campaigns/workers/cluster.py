@@ -4,21 +4,25 @@ import logging
 import pickle
 import time
 import uuid
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from branewalk.campaigns.events import LAST_EVENTS, Event, Failed, Job
+from branewalk.campaigns.events import ATTEMPTS, LAST_EVENTS, Event, Failed, Job, Started
 from branewalk.campaigns.workers.jobs import perform
 from branewalk.landscape.errors import InputError
 
 try:
     import distributed
+
+    from branewalk.campaigns.workers.batch_jobs import Renewal
 except ImportError as error:
     raise InputError("a scheduler needs Dask: run pip install '.[cluster]' in branewalk's folder") from error
 
+# Enough to keep a thousand workers busy, and few enough to leave the scheduler quick.
 _MOST_SUBMITTED = 2000
+# Messages of finds. Beyond these, workers wait for the store's disk.
 _MOST_UNREAD = 32
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BEFORE_NOTICE = 10
@@ -45,7 +49,10 @@ def _task(job: Job, landscape: bytes, channel: Any) -> None:
 
 
 class ClusterRunner:
-    """Dask starts a lost worker's jobs again by itself."""
+    """Dask starts a lost worker's jobs again by itself, but gives up on all that were queued behind a crash.
+
+    So a job has failed only if it had really started before those deaths. The others are submitted anew.
+    """
 
     def __init__(
         self, scheduler: Any, landscapes: Mapping[int, bytes], notify: Callable[[str], None]
@@ -63,7 +70,11 @@ class ClusterRunner:
         self._name = f"branewalk-{uuid.uuid4().hex}"
         self._channel = distributed.Queue(self._name, self._client, maxsize=_MOST_UNREAD)
         self._sent: dict[int, Any] = {}
-        self._futures: dict[tuple[int | None, int | None], tuple[Job, Any]] = {}
+        self._futures: dict[tuple[int | None, int | None], tuple[Job, Any, int]] = {}
+        """For each open job: its future, and how many starts of any job there had been before it."""
+        self._starts: Counter[tuple[int | None, int | None]] = Counter()
+        self._all_starts = 0
+        self._renewal = Renewal(self._client.cluster, notify)
         self._last_heard = time.monotonic()
 
     def exchange(self, waiting: deque[Job]) -> list[Event]:
@@ -71,20 +82,21 @@ class ClusterRunner:
         try:
             while waiting and (len(self._futures) < _MOST_SUBMITTED or waiting[0].run is None):
                 self._submit(waiting.popleft())
-            return self._receive() or self._while_quiet()
+            self._renewal.renew()
+            return self._receive() or self._while_quiet(waiting)
         except (OSError, RuntimeError, distributed.client.ClosedClientError) as error:
             raise _lost(error) from error
 
     def _submit(self, job: Job) -> None:
-        if job.landscape not in self._sent:
+        if job.landscape not in self._sent or self._sent[job.landscape].status == "error":
             # Unlike scattered data, a task's result can be made again when its worker is lost.
-            key = f"{self._name}-landscape-{job.landscape}"
+            key = f"{self._name}-landscape-{uuid.uuid4().hex}"
             self._sent[job.landscape] = self._client.submit(bytes, self._landscapes[job.landscape], key=key)
-        key = f"{self._name}-job-{job.landscape}-{job.run}"
+        key = f"{self._name}-job-{uuid.uuid4().hex}"
         future = self._client.submit(
             _task, job, self._sent[job.landscape], self._channel, key=key, priority=-job.landscape
         )
-        self._futures[_place(job)] = job, future
+        self._futures[_place(job)] = job, future, self._all_starts
 
     def _receive(self) -> list[Event]:
         # Polled, since a wait that times out leaves a traceback in the scheduler's log.
@@ -96,19 +108,28 @@ class ClusterRunner:
         for event in events:
             if isinstance(event, LAST_EVENTS):
                 self._futures.pop(_place(event), None)
+            elif isinstance(event, Started):
+                self._starts[_place(event)] += 1
+                self._all_starts += 1
         self._last_heard = time.monotonic()
         return events
 
-    def _while_quiet(self) -> list[Event]:
+    def _while_quiet(self, waiting: deque[Job]) -> list[Event]:
         """The jobs that Dask has given up on."""
         if self._client.status != "running":
             raise _lost("it does not answer")
         failed: list[Event] = []
-        for place, (job, future) in list(self._futures.items()):
-            if future.status in ("error", "cancelled"):
-                cause = repr(future.exception()) if future.status == "error" else "it was cancelled"
-                failed.append(Failed(job.landscape, job.run, f"Dask gave up on it: {cause}"))
-                del self._futures[place]
+        for place, (job, future, earlier_starts) in list(self._futures.items()):
+            if future.status not in ("error", "cancelled"):
+                continue
+            del self._futures[place]
+            error = future.exception() if future.status == "error" else "it was cancelled"
+            # If nothing has started since, the workers die whatever they are given.
+            is_bystander = self._starts[place] < ATTEMPTS and self._all_starts > earlier_starts
+            if isinstance(error, distributed.KilledWorker) and is_bystander:
+                waiting.append(job)
+            else:
+                failed.append(Failed(job.landscape, job.run, f"Dask gave up on it: {error}"))
         if time.monotonic() > self._last_heard + _SECONDS_BEFORE_NOTICE and not self._client.nthreads():
             self._notify("The scheduler has no workers; waiting for some.")
             self._last_heard = float("inf")
@@ -117,7 +138,7 @@ class ClusterRunner:
     def close(self) -> None:
         with suppress(OSError, RuntimeError, distributed.client.ClosedClientError):
             if self._client.status == "running":
-                self._client.cancel([future for _, future in self._futures.values()])
+                self._client.cancel([future for _, future, _ in self._futures.values()])
                 self._channel.close()
         if not self._borrowed:
             # A client that is closed while it reconnects logs a traceback.

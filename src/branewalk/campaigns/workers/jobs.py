@@ -36,6 +36,7 @@ _last_used = threading.local()
 def perform(job: Job, parcel: bytes, send: Send) -> None:
     """Do a job on the landscape in `parcel`. Whatever goes wrong in it becomes its last event."""
     try:
+        send([Started(job.landscape, job.run)])
         if job.versions != VERSIONS:
             raise InputError(f"the worker has {VERSIONS}; it needs {job.versions}")
         # Runs come landscape by landscape, and the object keeps its compiled plans.
@@ -66,7 +67,6 @@ class _Run:
         self._last_sent = 0.0
 
     def search(self) -> None:
-        self._send([Started(self._number)])
         self._last_sent = time.monotonic()
         try:
             outcome = search(self._landscape, on_progress=self._progress, **self._job.settings).outcome
