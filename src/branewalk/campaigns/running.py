@@ -77,7 +77,7 @@ def campaign(
             landscapes = {number: parcels[each.code] for number, each in recorder.identities.items()}
             with closing(_runner(cores, scheduler, landscapes, notify)) as runner:
                 work.carry_out(runner, state, on_progress)
-    state.store.refuse_contradictions(state.landscapes)
+    state.store.refuse_contradictions([x for x in state.store.entries() if x.number in jobs])
     return state
 
 

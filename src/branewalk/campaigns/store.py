@@ -16,18 +16,14 @@ from branewalk.analyses.statistics.pitfalls import ranked
 from branewalk.analyses.statistics.unfound import Unfound, estimate_unfound
 from branewalk.analyses.tables.cells import PagedTable
 from branewalk.analyses.tables.destinations import check_writable, whole_file
-from branewalk.analyses.tables.exports import select, write_table
+from branewalk.analyses.tables.exports import select
+from branewalk.analyses.tables.vacua import joined
+from branewalk.api.exporting import write_table
+from branewalk.campaigns.storage.completeness import Standing, standing
 from branewalk.campaigns.storage.database import connected
-from branewalk.campaigns.storage.entries import (
-    Choice,
-    Entry,
-    choose,
-    contradictions,
-    listing,
-    read_entries,
-    settings_words,
-)
-from branewalk.campaigns.storage.tables import stored_table
+from branewalk.campaigns.storage.entries import Choice, Entry, choose, listing, read_entries, settings_words
+from branewalk.campaigns.storage.ranking import wanted_by_run
+from branewalk.campaigns.storage.tables import sighting_rows, stored_table
 from branewalk.landscape.errors import InputError
 
 _RUN_COLUMNS = ("state", "attempts", "version", "stop", "complete", "steps", "seconds", "found", "error")
@@ -56,30 +52,26 @@ class Store:
             matches = choose(read_entries(database), landscape)
         return matches if replaced else [entry for entry in matches if not entry.replaced] or matches
 
-    def refuse_contradictions(self, numbers: Sequence[int]) -> None:
+    def refuse_contradictions(self, entries: Sequence[Entry]) -> None:
         """Raise an error if the runs of one of these landscapes disagree with one that is complete."""
-        for number, problem in self._contradictions().items():
-            if number in numbers:
-                raise InputError(
-                    f"{problem}. To see the rows anyway, ask for landscape {number} by its number"
-                )
+        for entry in entries:
+            if problem := self._standing(entry).contradiction:
+                raise InputError(f"{problem}. To see the rows anyway, ask for landscape {entry.number}")
 
     def landscapes(self) -> pd.DataFrame:
         """Every definition in the store, with its numbers of vacua and undecided points."""
         tallies = self._query("SELECT landscape, verified, count(*) FROM vacua NOT INDEXED GROUP BY 1, 2")
-        counts = {(number, verified): count for number, verified, count in tallies}
-        proven = {number for (number,) in self._query("SELECT DISTINCT landscape FROM runs WHERE complete")}
-        proven -= set(self._contradictions())
-        columns = ["label", "name", "parameters", "replaced"]
-        entries = self.entries(replaced=True)
-        table = pd.DataFrame([vars(entry) for entry in entries], columns=["number", *columns]).set_index(
-            "number"
-        )
-        return table.assign(
-            vacua=[counts.get((number, 1), 0) for number in table.index],
-            undecided=[counts.get((number, 0), 0) for number in table.index],
-            complete=[number in proven for number in table.index],
-        )
+        counts = Counter({(number, verified): count for number, verified, count in tallies})
+        rows = []
+        with connected(self.path) as database:
+            for entry in read_entries(database):
+                vacua, undecided = counts[entry.number, 1], counts[entry.number, 0]
+                if entry.objective:
+                    vacua = min(vacua, max(wanted_by_run(database, entry).values()))
+                complete = standing(database, entry).complete
+                rows.append(vars(entry) | {"vacua": vacua, "undecided": undecided, "complete": complete})
+        columns = ["number", "label", "name", "parameters", "replaced", "vacua", "undecided", "complete"]
+        return pd.DataFrame(rows, columns=columns).set_index("number")
 
     def definition(self, landscape: Choice = None) -> str:
         """The text that identifies the landscape."""
@@ -125,28 +117,18 @@ class Store:
         *,
         where: str | None = None,
         columns: Sequence[str] | None = None,
+        sort: Sequence[str] | None = None,
         limit: int | None = None,
         undecided: bool = False,
     ) -> pd.DataFrame:
         """The table that `export` writes."""
-        table = select(self.table(landscape, undecided), where, columns, limit)
-        pages = list(table.pages()) or [pd.DataFrame(columns=table.columns)]
-
-        def joined(name: str) -> "pd.Series[Any]":
-            # Left to itself, pandas would fill the gaps in a column of integers by turning it into floats.
-            parts = [page.get(name, pd.Series([None] * len(page), dtype=object)) for page in pages]
-            return pd.concat(parts, ignore_index=True)
-
-        return pd.DataFrame({name: joined(name) for name in table.columns})
+        table = select(self.table(landscape, undecided), where, columns, limit, sort)
+        return joined(list(table.pages()), table.columns)
 
     def sightings(self, landscape: Choice = None) -> pd.DataFrame:
         """Every run that found each vacuum, and when. `row` is the vacuum's row in `vacua(landscape)`."""
-        query = """
-            SELECT row, run, step, seconds FROM sightings JOIN (
-                SELECT id, row_number() OVER (ORDER BY point) - 1 AS row
-                FROM vacua WHERE landscape = ? AND verified
-            ) ON id = vacuum ORDER BY row, run"""
-        rows = self._query(query, self._one(landscape).number)
+        with connected(self.path) as database:
+            rows = sighting_rows(database, self._one(landscape))
         return pd.DataFrame(rows, columns=["row", "run", "step", "seconds"])
 
     def curves(self, landscape: Choice = None, by: str = "step") -> pd.DataFrame:
@@ -189,7 +171,7 @@ class Store:
 
     def unfound(self, landscape: Choice = None) -> Unfound:
         """How many vacua are still missing, judged by how many were found with only one or two seeds."""
-        number = self._one(landscape).number
+        number = (entry := self._one(landscape)).number
         runs = self._query("SELECT id, settings FROM runs WHERE landscape = ? AND attempts", number)
         # Runs with one seed share their random numbers, so together they are one sample.
         seeds = {run: str(json.loads(settings)["seed"]) for run, settings in runs}
@@ -202,9 +184,9 @@ class Store:
                 ) GROUP BY times""",
                 [number],
             ).fetchall()
-        complete = self._query("SELECT 1 FROM runs WHERE landscape = ? AND complete", number)
-        proven = bool(complete) and number not in self._contradictions()
-        return estimate_unfound(Counter(dict(frequencies)), len(set(seeds.values())), proven)
+        return estimate_unfound(
+            Counter(dict(frequencies)), len(set(seeds.values())), self._standing(entry).complete
+        )
 
     def export(
         self,
@@ -213,12 +195,15 @@ class Store:
         *,
         where: str | None = None,
         columns: Sequence[str] | None = None,
+        sort: Sequence[str] | None = None,
         limit: int | None = None,
         undecided: bool = False,
     ) -> int:
         """Write the vacua in the format that the extension names, and return their number."""
         self._spare(path)
-        return write_table(self.table(landscape, undecided), path, where=where, columns=columns, limit=limit)
+        return write_table(
+            self.table(landscape, undecided), path, where=where, columns=columns, sort=sort, limit=limit
+        )
 
     def report(self, path: str | os.PathLike[str], landscape: Choice = None) -> None:
         """Write the analyses and the vacua as one HTML page."""
@@ -273,15 +258,14 @@ class Store:
 
     def _check_consistency(self, entries: Sequence[Entry], landscape: Choice) -> None:
         """Rows that contradict a proof come only by their landscape's number, and then with a warning."""
-        numbers = [entry.number for entry in entries]
-        if list(map(str, numbers)) != [str(landscape)]:
-            self.refuse_contradictions(numbers)
-        elif problem := self._contradictions().get(numbers[0]):
+        if [str(entry.number) for entry in entries] != [str(landscape)]:
+            self.refuse_contradictions(entries)
+        elif problem := self._standing(entries[0]).contradiction:
             self._notify(f"Some of these rows may be wrong: {problem}.")
 
-    def _contradictions(self) -> dict[int, str]:
+    def _standing(self, entry: Entry) -> Standing:
         with connected(self.path) as database:
-            return contradictions(database)
+            return standing(database, entry)
 
     def _query(self, query: str, *values: Any) -> list[Any]:
         with connected(self.path) as database:

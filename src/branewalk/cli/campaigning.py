@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from branewalk.cli.options import Columns, Where, one_condition
+from branewalk.cli.options import Columns, Sort, Where, one_condition
 
 if TYPE_CHECKING:
     from branewalk.campaigns.running import Campaign
@@ -60,6 +60,7 @@ def export(
     landscape: Chosen = None,
     where: Where = None,
     columns: Columns = None,
+    sort: Sort = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Only the first N rows.")] = None,
     undecided: Annotated[
         bool, typer.Option("--undecided", help="Write the undecided points instead of the vacua.")
@@ -70,7 +71,13 @@ def export(
 
     opened = Store(store, _tell)
     count = opened.export(
-        out, landscape, where=one_condition(where), columns=columns or None, limit=limit, undecided=undecided
+        out,
+        landscape,
+        where=one_condition(where),
+        columns=columns or None,
+        sort=sort or None,
+        limit=limit,
+        undecided=undecided,
     )
     print(f"Wrote {count:,} rows to {out}.")
     numbers = [entry.number for entry in opened.entries(landscape)]

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -32,6 +32,21 @@ class Entry:
     label: str = ""
     replaced: bool = False
 
+    @property
+    def objective(self) -> dict[str, Any]:
+        """Its name and sign, or nothing."""
+        return self.about.get("objective") or {}
+
+    def title(self, keys: Container[str] | None = None) -> str:
+        """The name with these parameters, or all, but without long ones that another stands for."""
+        unlabelled = self.about.get("presentation", {}).get("unlabelled", [])
+        shown = {
+            key: value
+            for key, value in self.parameters.items()
+            if key not in unlabelled and (keys is None or key in keys or (key == "name" and self.built_in))
+        }
+        return " ".join([self.name, *settings_words(shown)])
+
 
 def read_entries(database: sqlite3.Connection) -> list[Entry]:
     """A label is the name, with the parameters and then the number where needed to tell two apart."""
@@ -53,11 +68,11 @@ def read_entries(database: sqlite3.Connection) -> list[Entry]:
         )
         entries.append(entry)
         by_name[entry.name].append(entry)
-    for name, namesakes in by_name.items():
+    for namesakes in by_name.values():
         keys = sorted({key for entry in namesakes for key in entry.parameters})
         varied = [key for key in keys if len({repr(entry.parameters.get(key)) for entry in namesakes}) > 1]
         for entry in namesakes:
-            entry.label = " ".join([name, *settings_words({k: entry.parameters.get(k) for k in varied})])
+            entry.label = entry.title(varied)
     by_label = defaultdict(list)
     for entry in entries:
         by_label[entry.label].append(entry)
@@ -72,26 +87,10 @@ def read_entries(database: sqlite3.Connection) -> list[Entry]:
 
 def _replaces(later: Entry, earlier: Entry) -> bool:
     """Where no file is on record, the coordinates tell an edit from an unrelated landscape of the same name."""
-    if later.origin and earlier.origin:
-        return later.campaign > earlier.campaign and later.origin == earlier.origin
-    return later.campaign > earlier.campaign and later.coordinates == earlier.coordinates
-
-
-def contradictions(database: sqlite3.Connection) -> dict[int, str]:
-    """For each landscape that holds more vacua than one of its complete runs found: what is wrong."""
-    complete = database.execute(
-        "SELECT landscape, id, min(found) FROM runs WHERE complete GROUP BY landscape"
-    )
-    wrong = {}
-    for number, run, found in complete.fetchall():
-        [(count,)] = database.execute("SELECT count(*) FROM vacua WHERE landscape = ? AND verified", [number])
-        if count > found:
-            wrong[number] = (
-                f"the runs of landscape {number} disagree: run {run} proved that it has {found:,} vacua, but "
-                f"the store holds {count:,}. One of its functions has changed its answers, perhaps with a file "
-                "that it reads, or a guide or implied fact is false. The same campaign again starts it afresh"
-            )
-    return wrong
+    same_source = later.origin == earlier.origin
+    if not (later.origin and earlier.origin):
+        same_source = later.coordinates == earlier.coordinates
+    return same_source and later.campaign > earlier.campaign and later.parameters == earlier.parameters
 
 
 def settings_words(values: dict[str, Any]) -> list[str]:

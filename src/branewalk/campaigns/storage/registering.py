@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from branewalk.campaigns.identity import Identity
 from branewalk.campaigns.packing import Packing
-from branewalk.campaigns.storage.entries import Entry, contradictions, read_entries
+from branewalk.campaigns.storage.completeness import standing
+from branewalk.campaigns.storage.entries import Entry, read_entries
 from branewalk.campaigns.storage.rechecking import Recheck
 from branewalk.landscape.identity.text import parameters_text
 
@@ -21,13 +22,11 @@ class Register:
         self._campaign = max((entry.campaign for entry in entries), default=0) + 1
         self._numbers: dict[str, int] = {}
         self._unclaimed: defaultdict[str, list[Entry]] = defaultdict(list)
-        contradicted = contradictions(database)
         begun = {
             number for (number,) in database.execute("SELECT landscape FROM runs WHERE state = 'finished'")
         }
         for entry in sorted(entries, key=lambda entry: (entry.number not in begun, -entry.campaign)):
-            if entry.number not in contradicted:
-                self._unclaimed[entry.name].append(entry)
+            self._unclaimed[entry.name].append(entry)
 
     def number(self, identity: Identity) -> int:
         """Two landscapes of one campaign share a number only if their code is the same."""
@@ -41,7 +40,7 @@ class Register:
             namesakes, key=lambda x: (x.code != identity.code, x.origin != identity.origin)
         )
         for entry in likeliest_first:
-            if not identity.has_parameters(entry.parameters):
+            if not identity.has_parameters(entry.parameters) or standing(self._database, entry).contradiction:
                 continue
             [(text,)] = self._database.execute(
                 "SELECT definition FROM landscapes WHERE id = ?", [entry.number]

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from branewalk.analyses.tables.cells import PagedTable, rows_per_page
 from branewalk.analyses.tables.vacua import exact_column
 from branewalk.campaigns.packing import observable_columns
 from branewalk.campaigns.storage.database import connected
-from branewalk.campaigns.storage.entries import Entry, settings_words
+from branewalk.campaigns.storage.entries import Entry
+from branewalk.campaigns.storage.ranking import best_vacua
+from branewalk.landscape.presentation import Presentation
 
 
 def stored_table(path: Path, entries: Sequence[Entry], undecided: bool) -> PagedTable:
@@ -30,22 +33,37 @@ def stored_table(path: Path, entries: Sequence[Entry], undecided: bool) -> Paged
                         page.insert(0, whose, pd.Series(entry.label, page.index, dtype=object))
                     yield page
 
-    title = " ".join([entries[0].name, *settings_words(entries[0].parameters)]) if len(entries) == 1 else ""
-    return PagedTable([*[whose] * (len(entries) > 1), *names, "run", "step"], pages, title)
+    presentations = [Presentation(**entry.about.get("presentation", {})) for entry in entries]
+    title = entries[0].title() if len(entries) == 1 else ""
+    return PagedTable([*[whose] * (len(entries) > 1), *names, "run", "step"], pages, title, presentations)
+
+
+def sighting_rows(database: sqlite3.Connection, entry: Entry) -> list[tuple[int, int, int, float]]:
+    """For each vacuum in the table's order, and each run that found it: the row, run, step and second."""
+    query = "SELECT id FROM vacua WHERE landscape = ? AND verified ORDER BY point"
+    vacua = (
+        best_vacua(database, entry)
+        if entry.objective
+        else [x for (x,) in database.execute(query, [entry.number])]
+    )
+    query = "SELECT ?, run, step, seconds FROM sightings WHERE vacuum = ? ORDER BY run"
+    return [row for place in enumerate(vacua) for row in database.execute(query, place)]
 
 
 def _pages(database: sqlite3.Connection, entry: Entry, undecided: bool) -> Iterator[pd.DataFrame]:
-    cursor = database.execute(
-        "SELECT point, observables, run, step FROM vacua WHERE landscape = ? AND verified = ? ORDER BY point",
-        (entry.number, not undecided),
-    )
-    while rows := cursor.fetchmany(rows_per_page(len(entry.coordinates) + 8 * len(entry.observables))):
+    query = "SELECT point, observables, run, step FROM vacua WHERE "
+    source: Iterator[Any]
+    if entry.objective and not undecided:
+        source = (database.execute(f"{query} id = ?", [x]).fetchone() for x in best_vacua(database, entry))
+    else:
+        source = database.execute(
+            f"{query} landscape = ? AND verified = ? ORDER BY point", (entry.number, not undecided)
+        )
+    while rows := list(islice(source, rows_per_page(len(entry.coordinates) + 8 * len(entry.observables)))):
         points, texts, runs, steps = zip(*rows, strict=True)
         observables = observable_columns(texts, len(entry.observables))
         rest = zip([*entry.observables, "run", "step"], [*observables, runs, steps], strict=True)
         coordinates = pd.DataFrame(entry.packing.points(points).T, columns=entry.coordinates, copy=False)
-        yield pd.concat([coordinates, pd.DataFrame({name: _column(cells) for name, cells in rest})], axis=1)
-
-
-def _column(cells: Sequence[Any]) -> "pd.Series[Any]":
-    return pd.Series(cells, dtype=object) if isinstance(cells[0], str) else exact_column(cells)
+        yield pd.concat(
+            [coordinates, pd.DataFrame({name: exact_column(cells) for name, cells in rest})], axis=1
+        )

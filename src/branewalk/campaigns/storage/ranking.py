@@ -1,0 +1,39 @@
+"""The best rows of a landscape with an objective, merged over its runs."""
+
+import json
+import sqlite3
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from branewalk.campaigns.packing import observable_columns
+from branewalk.campaigns.storage.entries import Entry
+from branewalk.landscape.objective import DEFAULT_BEST, Objective
+
+
+class Ranked(NamedTuple):
+    """A vacuum's id, and a `cost` that sorts the better first."""
+
+    vacuum: int
+    cost: tuple[Any, ...]
+
+
+def ranking(database: sqlite3.Connection, entry: Entry) -> list[Ranked]:
+    """Every stored vacuum, best first. A run stores all that were among its best when it found them."""
+    objective = Objective(**entry.objective, formula=None, function=None)
+    query = "SELECT id, observables FROM vacua WHERE landscape = ? AND verified ORDER BY point"
+    rows = database.execute(query, [entry.number]).fetchall()
+    cells = observable_columns([text for _, text in rows], 1)[0]
+    # An irrational value is kept as the text of a decimal.
+    costs = (objective.rank((), Fraction(cell) if isinstance(cell, str) else cell) for cell in cells)
+    return sorted((Ranked(row[0], cost) for row, cost in zip(rows, costs, strict=True)), key=lambda x: x.cost)
+
+
+def wanted_by_run(database: sqlite3.Connection, entry: Entry) -> dict[int, int]:
+    """How many best rows each run asks for. The table has as many as the most demanding one."""
+    runs = database.execute("SELECT id, settings FROM runs WHERE landscape = ?", [entry.number])
+    return {run: json.loads(settings).get("best") or DEFAULT_BEST for run, settings in runs}
+
+
+def best_vacua(database: sqlite3.Connection, entry: Entry) -> list[int]:
+    most = max(wanted_by_run(database, entry).values())
+    return [row.vacuum for row in ranking(database, entry)[:most]]
