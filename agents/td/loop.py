@@ -42,6 +42,7 @@ def move_source(kind: type, its_offer: Any, its_take: Any) -> None:
 
         overload(stub, jit_options=INLINED_OPTIONS, strict=False)(pick)
 
+    kind.compiled_methods = its_offer, its_take  # type: ignore[attr-defined]  # for the key of the cache
     register(offer, its_offer)
     register(take, its_take)
 

@@ -1,19 +1,18 @@
 """Compiling with numba, and the cache on disk.
 
-numba does not notice that a callee in another file changed, so each cache folder is named by a digest of
-everything that is compiled into it.
+Each folder of the cache is named by a digest of everything that is compiled into it. Damaged machine code
+would crash the process that loads it, so each file has a checksum.
 """
 
 import atexit
 import hashlib
-import importlib.util
 import os
-import pickle
 import shutil
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,9 +22,14 @@ import numba
 import platformdirs
 from filelock import FileLock
 
+from branewalk.landscape.jit import decorators
 from branewalk.landscape.jit.decorators import OPTIONS, Arguments, Result
+from branewalk.landscape.jit.dependencies import dependencies
 from branewalk.landscape.jit.kernels import kernel_key, load_kernel
 from branewalk.landscape.jit.waiting import compiling, interruptibly
+
+# Longer than any compile takes. A process that still holds the lock then has been suspended.
+_SECONDS_TO_WAIT = 120
 
 _compiling = threading.Lock()
 _entries: dict[tuple[Any, ...], Any] = {}
@@ -44,7 +48,9 @@ def compiled(function: Callable[Arguments, Result], *arguments: Any) -> Callable
             numba.config.CACHE_DIR = usual
 
     if (plain, signature) not in _entries:
-        folder = _folder(plain.__name__, f"{plain.__module__}{signature}{_package_digest(plain.__module__)}")
+        # The options of compiling are written in `decorators`.
+        shared = Path(decorators.__file__).read_text("utf-8")
+        folder = _folder(plain.__name__, f"{signature}{dependencies(plain, arguments)}{shared}")
         _entries[plain, signature] = _through_cache(folder, build)
     return cast(Callable[Arguments, Result], _entries[plain, signature])
 
@@ -57,18 +63,44 @@ def load_generated(source: str) -> SimpleNamespace:
 
 def _through_cache(folder: Path, build: Callable[[], Result]) -> Result:
     def build_alone() -> Result:
-        with _compiling, FileLock(folder / "lock"):
-            try:
-                return build()
-            except (EOFError, pickle.UnpicklingError):
-                # A crash or a full disk cut a cache file short.
-                for path in folder.rglob("*.nb[ic]"):
-                    path.unlink()
-                return build()
+        with _compiling, _locked(folder):
+            for path in folder.rglob("*.nb[ic]"):
+                if not _is_intact(path):
+                    path.unlink(missing_ok=True)
+            result = build()
+            for path in folder.rglob("*.nb[ic]"):
+                if not _is_intact(path):
+                    with suppress(OSError):
+                        _checksum_file(path).write_bytes(_checksum(path))
+            return result
 
     folder.mkdir(parents=True, exist_ok=True)
     with compiling():
         return interruptibly(build_alone)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The lock only saves compiling twice, since numba replaces files whole. Many clusters have no locks."""
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):
+            stack.enter_context(FileLock(folder / "lock", _SECONDS_TO_WAIT, fallback_to_soft=False))
+        yield
+
+
+def _is_intact(path: Path) -> bool:
+    try:
+        return _checksum_file(path).read_bytes() == _checksum(path)
+    except OSError:
+        return False
+
+
+def _checksum(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
+
+
+def _checksum_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")
 
 
 def _folder(kind: str, content: str) -> Path:
@@ -88,14 +120,3 @@ def _scratch_cache() -> Path:
     folder = tempfile.mkdtemp(prefix="branewalk-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
-
-
-@cache
-def _package_digest(module: str) -> str:
-    """A digest of the files whose compiled code this module of ours may call."""
-    parts = sorted(
-        {"landscape", *module.split(".")[1:2]} if module.startswith("branewalk.") else {"landscape"}
-    )
-    folders = (Path(importlib.import_module(f"branewalk.{part}").__path__[0]) for part in parts)
-    texts = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
-    return hashlib.sha256(b"".join(text for text in texts if b"@inlined" in text)).hexdigest()

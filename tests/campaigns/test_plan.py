@@ -18,9 +18,9 @@ def test_every_combination_is_a_run():
     top = "seeds = [3, 4]\nagents = ['sarsa', 'random']\nsteps = 2e3\n[settings]\ntemperature = [0.5, 1]"
     small, large, own = plan(top + ENTRY + "sweep = { qmax = [4, 5] }" + ENTRY + "seconds = 2\nseeds = [7]")
     assert [each.landscape.parameters["qmax"] for each in (small, large, own)] == [4, 5, 12]
-    assert len(set(small.runs)) == 8
-    assert {(run.steps, run.workers) for run in large.runs} == {(2000, 1)}
-    assert {(run.steps, run.seconds, run.seed) for run in own.runs} == {(None, 2, 7)}
+    assert len({run.chosen for run in small.runs}) == 8
+    assert {(x["steps"], x["workers"]) for x, *_ in large.runs} == {(2000, 1)}
+    assert {(x["steps"], x["seconds"], x["seed"]) for x, *_ in own.runs} == {(None, 2, 7)}
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,11 @@ def test_every_combination_is_a_run():
     [
         ("steps = 5", "nothing to search"),
         (ENTRY, "needs a budget"),
+        ("steps = 5\nagents = ['absent.py:Mine']" + ENTRY, "No such file"),
+        ("steps = 5\nagents = ['genetic']\nsettings = { populace = 9 }" + ENTRY, "populace"),
+        ("steps = 5\nestimate = { bye = 'q' }" + ENTRY, "Did you mean 'by'"),
+        ("steps = 5\nestimate = { by = ['absent'] }" + ENTRY, "absent"),
+        ("steps = 5\nestimate = true\nagents = ['random']" + ENTRY, "takes no agents"),
         ("steps = 5\nseeds = 3" + ENTRY, "seeds must be a list"),
         ("steps = 5\nseeds = []" + ENTRY, "seed is empty"),
         ("steps = 5\nseed = [1]" + ENTRY, "Did you mean 'seeds'"),

@@ -10,6 +10,8 @@ from branewalk.campaigns.packing import Packed
 
 VERSIONS = f"branewalk {__version__} on Python {sys.version_info.major}.{sys.version_info.minor}"
 """What a worker must share with its campaign. A function's bytecode crashes another version of Python."""
+ESTIMATE = "estimate"
+"""What stands for the agent in a run that estimates."""
 ATTEMPTS = 3
 """How often a job may end with its worker's death. Once or twice can be the machine's fault."""
 
@@ -22,6 +24,7 @@ class Job(NamedTuple):
     settings: dict[str, Any]
     vacua: list[list[int]]
     keeps_rejections: bool = False
+    agent: bytes | None = None
     versions: str = VERSIONS
 
 
@@ -42,6 +45,13 @@ class Rejected(NamedTuple):
     landscape: int
     points: list[bytes]
     whole: bool
+
+
+class Sampled(NamedTuple):
+    """An estimate's `Measurement`, as JSON."""
+
+    run: int
+    sample: str
 
 
 class Remark(NamedTuple):
@@ -72,6 +82,6 @@ class Failed(NamedTuple):
     error: str
 
 
-Event: TypeAlias = Started | Found | Rejected | Remark | Finished | Surveyed | Failed
+Event: TypeAlias = Started | Found | Rejected | Sampled | Remark | Finished | Surveyed | Failed
 Send: TypeAlias = Callable[[list[Event]], None]
 LAST_EVENTS = (Finished, Surveyed, Failed)

@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from branewalk.agents.settings import Settings
+from branewalk.api.estimating.tallying import Question
 from branewalk.api.loading import load
+from branewalk.campaigns.events import ESTIMATE
+from branewalk.campaigns.runs import Run, RunMaker
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.files.document import read_toml_file
@@ -20,7 +23,7 @@ MAX_RUNS = 200_000
 MAX_LANDSCAPES = 5_000
 
 _AXES = {"agents": "agent", "seeds": "seed", "steps": "steps", "seconds": "seconds"}
-_SHARED = (*_AXES, "settings")
+_SHARED = (*_AXES, "settings", "estimate")
 _OWN = ("landscape", "parameters", "sweep")
 _NOT_SETTINGS = {"workers": "each run has one worker; --workers says how many run at once"} | {
     field: f"write {key} = ... above [settings]" for key, field in _AXES.items()
@@ -32,7 +35,7 @@ class Planned(NamedTuple):
 
     landscape: Landscape
     origin: str | Path | None
-    runs: list[Settings]
+    runs: list[Run]
 
 
 def read_campaign(path: Path) -> dict[str, Any]:
@@ -48,9 +51,9 @@ def plan_runs(campaign: Mapping[str, Any], folder: Path) -> list[Planned]:
     entries = _listed(campaign.get("landscapes", []))
     if not entries:
         raise InputError('there is nothing to search; add [[landscapes]] and landscape = "pati-salam"')
-    drafts, runs, landscapes = [], 0, 0
+    drafts, runs, landscapes, maker = [], 0, 0, RunMaker()
     for number, given in enumerate(entries, 1):
-        with _in_entry(number):
+        with _in_entry(number), chdir(folder):
             entry = given if isinstance(given, Mapping) else {"landscape": given}
             _check_keys(entry, (*_OWN, *_SHARED))
             sweep, settings = _sweep(entry), _settings(campaign, entry)
@@ -60,7 +63,10 @@ def plan_runs(campaign: Mapping[str, Any], folder: Path) -> list[Planned]:
                 raise InputError(
                     f"a campaign has at most {MAX_RUNS:,} runs and {MAX_LANDSCAPES:,} landscapes"
                 )
-            grid = [Settings.from_options(workers=1, **options) for options in _grid(settings)]
+            if (question := _question(campaign, entry)) is None:
+                grid = [maker.search(options) for options in _grid(settings)]
+            else:
+                grid = [maker.estimate(options, question) for options in _grid(settings)]
             drafts.append((entry["landscape"], sweep, grid))
     planned, built = [], {}
     for number, (source, sweep, grid) in enumerate(drafts, 1):
@@ -75,6 +81,11 @@ def plan_runs(campaign: Mapping[str, Any], folder: Path) -> list[Planned]:
                 )
                 if key not in built:
                     built[key] = _build(source, parameters)
+                if grid[0].settings["agent"] == ESTIMATE:
+                    asked = grid[0].settings
+                    Question(
+                        built[key], asked.get("where"), _listed(asked.get("by", ()))
+                    )  # Refuses a bad one.
                 planned.append(Planned(built[key], origin, grid))
     return planned
 
@@ -89,7 +100,7 @@ def _in_entry(number: int) -> Iterator[None]:
 
 def _check_keys(table: Mapping[str, Any], keys: Sequence[str]) -> None:
     for key in table:
-        if key in Settings.__dataclass_fields__ and key not in _NOT_SETTINGS:
+        if key in Settings.names() and key not in _NOT_SETTINGS:
             raise InputError(f"{key} belongs under [settings]")
         if key not in keys:
             raise unknown("key", key, keys)
@@ -139,6 +150,16 @@ def _settings(campaign: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str
         axes["steps"] = [int(x) if isinstance(x, float) and x.is_integer() else x for x in axes["steps"]]
     # Seeds vary slowest, so that a campaign cut short has tried every agent.
     return {name: axes[name] for name in sorted(axes, key=lambda name: (name != "seed", name))}
+
+
+def _question(campaign: Mapping[str, Any], entry: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """What the entry's runs estimate, or None if they search."""
+    level = entry if "estimate" in entry else campaign
+    if level.get("estimate", False) is False:
+        return None
+    if "agents" in level or "settings" in level or "agents" in entry or "settings" in entry:
+        raise InputError("an estimate takes no agents or settings; list the landscape twice to search it too")
+    return {} if level["estimate"] is True else _table(level, "estimate")
 
 
 def _size(axes: Mapping[str, Sequence[Any]]) -> int:

@@ -53,7 +53,7 @@ def campaign(
     """Run a campaign's unfinished runs, on `workers` local cores or through a Dask `scheduler`.
 
     State it in a TOML `file`, or with the same keys as keywords: `landscapes`, `agents`, `seeds`, `steps` or
-    `seconds`, and `settings`. `scheduler` is an address, a cluster or a client.
+    `seconds`, and `settings` or `estimate`. `scheduler` is an address, a cluster or a client.
     """
     if store is None:
         raise InputError('say where the results go, as in store="results.db"')
@@ -111,6 +111,7 @@ class _Work:
         self.open_runs = {job.run: job.landscape for job in self.waiting}
         self._runs_left = {number: sum(job.run not in done for job in runs) for number, runs in jobs.items()}
         self._surveys: set[int] = set()
+        self._told: set[str] = set()
         for landscape in jobs:
             self._survey_if_due(landscape)
 
@@ -129,7 +130,8 @@ class _Work:
         match event:
             case Surveyed(landscape):
                 self._surveys.discard(landscape)
-            case Remark(run, text):
+            case Remark(run, text) if text not in self._told:
+                self._told.add(text)
                 self._notify(f"Run {run}: {text}")
             case Failed(landscape, None, error):
                 self._surveys.discard(landscape)

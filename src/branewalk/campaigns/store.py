@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import pandas as pd
 
 from branewalk.analyses.statistics import histograms
 from branewalk.analyses.statistics.curves import History, comparison, spread
+from branewalk.analyses.statistics.estimates import Count, Measurement, pool
 from branewalk.analyses.statistics.pitfalls import ranked
 from branewalk.analyses.statistics.unfound import Unfound, estimate_unfound
 from branewalk.analyses.tables.cells import PagedTable
@@ -19,6 +20,7 @@ from branewalk.analyses.tables.destinations import check_writable, whole_file
 from branewalk.analyses.tables.exports import select
 from branewalk.analyses.tables.vacua import joined
 from branewalk.api.exporting import write_table
+from branewalk.campaigns.events import ESTIMATE
 from branewalk.campaigns.storage.completeness import Standing, standing
 from branewalk.campaigns.storage.database import connected
 from branewalk.campaigns.storage.entries import Choice, Entry, choose, listing, read_entries, settings_words
@@ -86,24 +88,7 @@ class Store:
         with connected(self.path) as database:
             for entry in self.entries(landscape, replaced=landscape is None):
                 for run, chosen, text, *rest in database.execute(query, [entry.number]):
-                    settings = json.loads(text)
-                    own = {name: x for name, x in json.loads(chosen).items() if name not in _NOT_METHOD}
-                    method = " ".join([settings["agent"], *settings_words(own)])
-                    budget = (
-                        f"{settings['steps']:,} steps" if settings["steps"] else f"{settings['seconds']:g} s"
-                    )
-                    rows.append(
-                        (
-                            run,
-                            entry.label,
-                            settings["agent"],
-                            settings["seed"],
-                            method,
-                            budget,
-                            settings,
-                            *rest,
-                        )
-                    )
+                    rows.append((run, entry.label, *_described(json.loads(chosen), json.loads(text)), *rest))
         names = ["run", "landscape", "agent", "seed", "method", "budget", "settings", *_RUN_COLUMNS]
         types = {"run": "int64", "attempts": "int64", "complete": "bool", "seconds": "float64"}
         table = pd.DataFrame(rows, columns=names, dtype=object).astype(
@@ -156,7 +141,7 @@ class Store:
                 json.loads(found[run["run"]]),
             )
             for run in self.runs(number).reset_index().to_dict("records")
-            if run["run"] in found
+            if run["run"] in found and run["agent"] != ESTIMATE
         ]
 
     def pitfalls(self, landscape: Choice = None) -> pd.DataFrame:
@@ -174,7 +159,7 @@ class Store:
         number = (entry := self._one(landscape)).number
         runs = self._query("SELECT id, settings FROM runs WHERE landscape = ? AND attempts", number)
         # Runs with one seed share their random numbers, so together they are one sample.
-        seeds = {run: str(json.loads(settings)["seed"]) for run, settings in runs}
+        seeds = {run: str(x["seed"]) for run, text in runs if (x := json.loads(text))["agent"] != ESTIMATE}
         with connected(self.path) as database:
             database.create_function("seed", 1, seeds.get)
             frequencies = database.execute(
@@ -187,6 +172,15 @@ class Store:
         return estimate_unfound(
             Counter(dict(frequencies)), len(set(seeds.values())), self._standing(entry).complete
         )
+
+    def estimates(self, landscape: Choice = None) -> list[Count]:
+        """The number of vacua, pooled over the runs that estimate it: one for each `where` that they asked."""
+        query = "SELECT sample FROM samples JOIN runs ON run = id WHERE landscape = ? ORDER BY id"
+        entry, by_where = self._one(landscape), defaultdict(list)
+        for (text,) in self._query(query, entry.number) if entry.code else ():  # Format 1 has no samples.
+            measurement = Measurement.from_data(json.loads(text))
+            by_where[measurement.where].append(measurement)
+        return list(map(pool, by_where.values()))
 
     def export(
         self,
@@ -225,6 +219,7 @@ class Store:
                 unfound=self.unfound(number),
                 vacua=stored_table(self.path, [entry], undecided=False),
                 observables=entry.observables,
+                estimates=self.estimates(number),
             )
             for (number, entry), facts in zip(
                 entries.items(), overview.reset_index().to_dict("records"), strict=True
@@ -279,6 +274,15 @@ class Store:
 def open_store(path: str | os.PathLike[str]) -> Store:
     """A campaign's results, as DataFrames."""
     return Store(path)
+
+
+def _described(chosen: dict[str, Any], settings: dict[str, Any]) -> tuple[Any, ...]:
+    """A run's agent, seed, method, budget and settings."""
+    own = {name: value for name, value in chosen.items() if name not in _NOT_METHOD}
+    method = " ".join([chosen.get("agent", settings["agent"]), *settings_words(own)])
+    limits = (("steps", "{:,} steps"), ("seconds", "{:g} s"))
+    budget = " or ".join(form.format(settings[key]) for key, form in limits if settings[key])
+    return settings["agent"], settings["seed"], method, budget, settings
 
 
 def _warn(message: str) -> None:

@@ -9,12 +9,17 @@ import math
 import sqlite3
 import time
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from branewalk.campaigns.identity import Identity
 from branewalk.campaigns.packing import cells_text
 from branewalk.campaigns.storage.entries import Entry
+from branewalk.landscape.arrays import Integers
 from branewalk.landscape.errors import InputError
+from branewalk.landscape.exact.batches import EXIT, UNDECIDED, Judgement, judge
 
 _PAGE = 5000
 # Unchanged code can answer differently only if a file or library that it uses has changed. A spot check of
@@ -29,7 +34,7 @@ class Recheck:
 
     def __init__(self, database: sqlite3.Connection, entry: Entry, identity: Identity) -> None:
         self._database, self._entry, self._identity = database, entry, identity
-        self._exact, self._names = identity.landscape.exact, identity.landscape.observable_names
+        self._landscape, self._names = identity.landscape, identity.landscape.observable_names
         self.observables = list(dict.fromkeys([*self._names, *entry.observables]))
         self.is_thorough = entry.code != identity.code
 
@@ -51,57 +56,81 @@ class Recheck:
         return passed
 
     def _vacua_stand(self) -> bool:
-        for point, number, text, verified in self._rows("vacua", "id", "observables", "verified"):
-            values = self._exact.values(point)
-            verdict = self._exact.is_exit(values)
-            if self._identity.has_own_judges and verdict is not (True if verified else None):
-                return False
+        for points, rows in self._pages("vacua", "id", "observables", "verified"):
+            judgement = self._judge(points)
+            expected = np.array([EXIT if verified else UNDECIDED for *_, verified in rows])
             # A built-in may have learned to decide a point, or give up sooner, but never changes its mind.
-            if verified and verdict is False:
+            wrong = (judgement.verdicts < UNDECIDED) & (expected == EXIT)
+            if (judgement.verdicts != expected if self._identity.has_own_judges else wrong).any():
                 return False
-            stored, fresh = (
-                dict(zip(self._entry.observables, json.loads(text), strict=False)),
-                self._cells(values),
-            )
-            changed = [name for name in fresh if self._differs(name, stored.get(name), fresh[name])]
+            kept = judgement.verdicts >= UNDECIDED
+            for point, row, cells in zip(
+                points[kept], compress(rows, kept), judgement.observables, strict=True
+            ):
+                if not self._cells_stand(point, row[1], row[2], cells):
+                    return False
+        return True
+
+    def _cells_stand(self, point: Integers, number: int, text: str, cells: list[Any]) -> bool:
+        if cells_text(cells) == text and self._entry.observables == self.observables:
+            return True
+        stored, fresh = (
+            dict(zip(self._entry.observables, json.loads(text), strict=False)),
+            self._by_name(cells),
+        )
+        if changed := [name for name in fresh if self._differs(name, stored.get(name), fresh[name])]:
             # A column that differs from one call to the next, such as a timing, says nothing.
-            if changed and (again := self._cells(values)) and any(again[x] == fresh[x] for x in changed):
+            again = map(self._by_name, self._judge(point[None]).observables)
+            if any(second[name] == fresh[name] for second in again for name in changed):
                 return False
-            cells = [fresh.get(x) if stored.get(x) is None else stored[x] for x in self.observables]
-            if (filled := json.dumps(cells, separators=(",", ":"))) != text:
-                self._database.execute("UPDATE vacua SET observables = ? WHERE id = ?", (filled, number))
+        filled = [fresh.get(name) if stored.get(name) is None else stored[name] for name in self.observables]
+        self._database.execute(
+            "UPDATE vacua SET observables = ? WHERE id = ?",
+            (json.dumps(filled, separators=(",", ":")), number),
+        )
         return True
 
     def _rejections_stand(self) -> bool:
         return all(
-            self._exact.is_exit(self._exact.values(point)) is False for (point,) in self._rows("rejections")
+            (self._judge(points).verdicts < UNDECIDED).all() for points, _ in self._pages("rejections")
         )
 
-    def _cells(self, values: Any) -> dict[str, Any]:
-        return dict(zip(self._names, json.loads(cells_text(self._exact.observe(values))), strict=True))
+    def _judge(self, points: Integers) -> Judgement:
+        judgement = judge(self._landscape, points)
+        if judgement.error:
+            raise judgement.error
+        return judgement
+
+    def _by_name(self, cells: list[Any]) -> dict[str, Any]:
+        return dict(zip(self._names, json.loads(cells_text(cells)), strict=True))
 
     def _differs(self, name: str, stored: Any, fresh: Any) -> bool:
         """A built-in's column may hold one of many right answers, such as a point in a cone."""
-        if stored is None or name in self._identity.built_in_columns:
+        if (
+            stored is None
+            or name in self._identity.built_in_columns
+            or (fresh is None and not self.is_thorough)
+        ):
             return False
         if isinstance(stored, float) and isinstance(fresh, float):
             return not math.isclose(stored, fresh, rel_tol=_FLOAT_TOLERANCE)
         return bool(stored != fresh)
 
-    def _rows(self, table: str, *columns: str) -> Iterator[tuple[Any, ...]]:
-        """Each begins with its point. A spot check takes them in random order, until its time is up."""
+    def _pages(self, table: str, *columns: str) -> Iterator[tuple[Integers, list[Any]]]:
+        """Points with their rows. A spot check takes random ones, in growing batches until its time is up."""
         chosen = f"SELECT {', '.join(['point', *columns])} FROM {table} WHERE landscape = ?"
         number, last = self._entry.number, b""
-        if not self.is_thorough:
-            rows = self._database.execute(f"{chosen} ORDER BY random() LIMIT {_PAGE}", [number]).fetchall()
-            deadline = time.monotonic() + _SECONDS_OF_SPOT_CHECK
-            yield from (row for row in self._unpacked(rows) if time.monotonic() < deadline)
+        if self.is_thorough:
+            page = f"{chosen} AND point > ? ORDER BY point LIMIT {_PAGE}"
+            while rows := self._database.execute(page, (number, last)).fetchall():
+                yield self._points(rows), rows
+                last = rows[-1][0]
             return
-        page = f"{chosen} AND point > ? ORDER BY point LIMIT {_PAGE}"
-        while rows := self._database.execute(page, (number, last)).fetchall():
-            yield from self._unpacked(rows)
-            last = rows[-1][0]
+        left = self._database.execute(f"{chosen} ORDER BY random() LIMIT {_PAGE}", [number]).fetchall()
+        deadline, size = time.monotonic() + _SECONDS_OF_SPOT_CHECK, 1
+        while left and time.monotonic() < deadline:
+            rows, left, size = left[:size], left[size:], 2 * size
+            yield self._points(rows), rows
 
-    def _unpacked(self, rows: list[Any]) -> Iterator[tuple[Any, ...]]:
-        points = self._entry.packing.points([row[0] for row in rows]).T.tolist() if rows else []
-        return ((point, *row[1:]) for point, row in zip(points, rows, strict=True))
+    def _points(self, rows: list[Any]) -> Integers:
+        return np.ascontiguousarray(self._entry.packing.points([row[0] for row in rows]).T)

@@ -4,13 +4,21 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from branewalk import __version__
-from branewalk.agents.settings import Settings
-from branewalk.campaigns.events import Event, Failed, Finished, Found, Job, Rejected, Started, Surveyed
+from branewalk.campaigns.events import (
+    Event,
+    Failed,
+    Finished,
+    Found,
+    Job,
+    Rejected,
+    Sampled,
+    Started,
+    Surveyed,
+)
 from branewalk.campaigns.identity import Identity
 from branewalk.campaigns.packing import Packing
 from branewalk.campaigns.plan import Planned
@@ -24,7 +32,6 @@ from branewalk.landscape.identity.text import parameters_text
 _SURVEYED_VACUA = 200
 # For each landscape. Asking about more after each edit would take longer than many a campaign.
 _MOST_REJECTIONS = 1_000_000
-_DEFAULTS = asdict(Settings())
 _INTERRUPT = "UPDATE runs SET state = 'interrupted' WHERE state = 'running'"
 # A row names the lowest-numbered run that found it, which does not depend on the order in which runs end.
 _ADD_VACUUM = """
@@ -70,14 +77,16 @@ class Recorder:
             for planned, identity in zip(plan, identities, strict=True):
                 number = register.number(identity)
                 self.identities[number] = identity
-                for settings in map(asdict, planned.runs):
-                    key = (number, _chosen(settings))
+                for settings, chosen, agent in planned.runs:
+                    key = (number, chosen)
                     database.execute(
                         "INSERT OR IGNORE INTO runs (landscape, chosen, settings) VALUES (?, ?, ?)",
                         (*key, parameters_text(settings)),
                     )
                     run = self._value("SELECT id FROM runs WHERE landscape = ? AND chosen = ?", *key)
-                    jobs.setdefault(number, {})[run] = Job(number, run, settings, [], identity.has_own_judges)
+                    jobs.setdefault(number, {})[run] = Job(
+                        number, run, settings, [], identity.has_own_judges, agent
+                    )
         return {number: list(runs.values()) for number, runs in jobs.items()}
 
     def finished_runs(self) -> set[int]:
@@ -120,6 +129,8 @@ class Recorder:
                 )
             case Rejected(landscape, points, whole):
                 self._add_rejections(landscape, points, whole)
+            case Sampled(run, sample):
+                database.execute("INSERT OR REPLACE INTO samples VALUES (?, ?)", (run, sample))
             case Finished(run):
                 columns = (
                     "state = 'finished', (stop, complete, steps, seconds, found, curve) = (?, ?, ?, ?, ?, ?)"
@@ -148,11 +159,3 @@ class Recorder:
 
     def _value(self, query: str, *values: Any) -> Any:
         return self._database.execute(query, values).fetchone()[0]
-
-
-def _chosen(settings: dict[str, Any]) -> str:
-    """A run's identity. It leaves out defaults, so that a setting added by an upgrade repeats no run."""
-    chosen = {name: value for name, value in settings.items() if value != _DEFAULTS[name]}
-    return parameters_text(
-        {k: int(x) if isinstance(x, float) and x.is_integer() else x for k, x in chosen.items()}
-    )

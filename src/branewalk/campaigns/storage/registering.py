@@ -55,6 +55,8 @@ class Register:
                 self._describe(entry.number, identity, recheck.observables)
                 if recheck.is_thorough and identity.has_own_claims and not entry.all_rejections:
                     self._doubt_completeness(entry)
+                if recheck.is_thorough and (identity.own_functions or not identity.built_in):
+                    self._repeat_estimates(entry)
                 return entry.number
         return None
 
@@ -97,6 +99,13 @@ class Register:
         )
         if landscape.assumptions:
             self._database.execute("UPDATE runs SET complete = 0 WHERE landscape = ?", [number])
+
+    def _repeat_estimates(self, entry: Entry) -> None:
+        """An estimate keeps no rows, by which we could tell that it still holds after an edit."""
+        runs = "SELECT id FROM runs JOIN samples ON id = run WHERE landscape = ?"
+        self._database.execute(f"UPDATE runs SET state = 'waiting' WHERE id IN ({runs})", [entry.number])
+        if self._database.execute(f"DELETE FROM samples WHERE run IN ({runs})", [entry.number]).rowcount:
+            self._notify(f"The code of {entry.label} was edited, so its estimates are made again.")
 
     def _doubt_completeness(self, entry: Entry) -> None:
         """Without all rejections, we cannot tell whether the functions now accept more. A new proof will."""

@@ -1,16 +1,20 @@
 """Carrying out one job, in a worker process or on a cluster."""
 
 import hashlib
+import json
 import pickle
 import threading
 import time
 import traceback
 
-from branewalk.agents.search.finds import Find, Progress
+from branewalk.agents.search.finds import Find, Outcome, Progress
 from branewalk.analyses.statistics.curves import discovery_curve
 from branewalk.analyses.statistics.pitfalls import survey
+from branewalk.api.estimating.estimate import estimate
+from branewalk.api.results import Result
 from branewalk.api.searching import search
 from branewalk.campaigns.events import (
+    ESTIMATE,
     VERSIONS,
     Event,
     Failed,
@@ -18,6 +22,8 @@ from branewalk.campaigns.events import (
     Found,
     Job,
     Rejected,
+    Remark,
+    Sampled,
     Send,
     Started,
     Surveyed,
@@ -49,7 +55,8 @@ def perform(job: Job, parcel: bytes, send: Send) -> None:
         if job.run is None:
             send([Surveyed(job.landscape, survey(landscape, job.vacua))])
         else:
-            _Run(job, job.run, landscape, _last_used.rejections, send).search()
+            run = _Run(job, job.run, landscape, _last_used.rejections, send)
+            (run.estimate if job.settings["agent"] == ESTIMATE else run.search)()
     except (Exception, SystemExit) as error:
         cause = str(error) if isinstance(error, InputError) else traceback.format_exc(limit=-3).strip()
         send([Failed(job.landscape, job.run, cause)])
@@ -64,24 +71,49 @@ class _Run:
         self._packing = Packing.for_ranges(landscape.ranges)
         self._unsent: dict[bool, list[Find]] = {True: [], False: []}
         self._reported = 0
-        self._last_sent = 0.0
+        self._last_sent = time.monotonic()
 
     def search(self) -> None:
-        self._last_sent = time.monotonic()
+        own_agent = {"agent": pickle.loads(self._job.agent)} if self._job.agent else {}
         try:
-            outcome = search(self._landscape, on_progress=self._progress, **self._job.settings).outcome
-        except Exception:
+            outcome = search(
+                self._landscape, on_progress=self._progress, **self._job.settings | own_agent
+            ).outcome
+        except Exception as error:
+            # A condition that raises ends the search, but what was found until then is kept.
+            if isinstance(result := getattr(error, "result", None), Result):
+                self._catch_up(result.outcome)
             self._flush()
             raise
-        if outcome.stop == "interrupted":
+        self._catch_up(outcome)
+        self._refuse_interrupted(outcome.stop == "interrupted")
+        curve = discovery_curve(sorted((find.step, find.seconds) for find in outcome.finds))
+        totals = (int(outcome.steps), outcome.seconds, len(outcome.finds))
+        remarks = [*outcome.messages, *(f"not proven complete: {reason}" for reason in outcome.unproven)]
+        self._finish(remarks, Finished(self._number, outcome.stop, outcome.complete, *totals, curve))
+
+    def estimate(self) -> None:
+        question = {key: value for key, value in self._job.settings.items() if key != "agent"}
+        result = estimate(self._landscape, workers=1, on_progress=self._progress, **question)
+        self._refuse_interrupted(result.interrupted)
+        sample = Sampled(self._number, json.dumps(result.measurement.as_data()))
+        finished = Finished(
+            self._number, "estimated", False, int(result.steps), result.seconds, 0, discovery_curve([])
+        )
+        self._finish(result.notes, sample, finished)
+
+    def _catch_up(self, outcome: Outcome) -> None:
+        if self._reported != len(outcome.finds) + len(outcome.undecided):
+            self._unsent = {True: self._unsent[True] + outcome.finds, False: outcome.undecided}
+
+    def _refuse_interrupted(self, interrupted: bool) -> None:
+        if interrupted:
             self._flush()
             raise InputError("the run was interrupted on its worker")
-        if self._reported != len(outcome.finds) + len(outcome.undecided):
-            self._unsent = {True: outcome.finds, False: outcome.undecided}
-        curve = discovery_curve([(find.step, find.seconds) for find in outcome.finds])
-        totals = (int(outcome.steps), outcome.seconds, len(outcome.finds))
+
+    def _finish(self, remarks: list[str], *last: Event) -> None:
         rejected = Rejected(self._job.landscape, *self._rejections.take(self._packing))
-        self._flush(rejected, Finished(self._number, outcome.stop, outcome.complete, *totals, curve))
+        self._flush(rejected, *(Remark(self._number, text) for text in remarks), *last)
 
     def _progress(self, progress: Progress) -> None:
         self._unsent[True] += progress.finds

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,10 @@ class Rejections:
 
     def watch(self, landscape: Landscape) -> None:
         """Call it before the landscape has judged any point."""
+        # The functions of a core judge points of another grid, which the store cannot keep.
+        self._is_whole = not landscape.core
         landscape.conditions[:] = [
-            replace(each, function=self._watched(each.function)) if each.function else each
+            replace(each, function=self._watched(each.function, each.batched)) if each.function else each
             for each in landscape.conditions
         ]
 
@@ -33,17 +36,28 @@ class Rejections:
         points, self._points = list(self._points), {}
         return packing.blobs(points), self._is_whole
 
-    def _watched(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        def watched(point: Any) -> Any:
-            answer = function(point)
-            if answer is False or answer is np.False_ or answer is sympy.false:
-                self._note(tuple(point.coordinates))
+    def _watched(self, function: Callable[[Any], Any], batched: bool) -> Callable[[Any], Any]:
+        def for_one(point: Any) -> Any:
+            if _is_false(answer := function(point)):
+                self._note(point.coordinates)
             return answer
 
-        return watched
+        def for_many(points: Any) -> Any:
+            answers = function(points)
+            # The exact check itself refuses an answer of any other form.
+            if isinstance(answers, (list, tuple)) or np.ndim(answers):
+                for point in compress(points.coordinates.tolist(), map(_is_false, answers)):
+                    self._note(tuple(point))
+            return answers
+
+        return for_many if batched else for_one
 
     def _note(self, point: tuple[int, ...]) -> None:
         if len(self._points) < _MOST_KEPT:
             self._points[point] = None
         elif point not in self._points:
             self._is_whole = False
+
+
+def _is_false(answer: object) -> bool:
+    return answer is False or answer is np.False_ or answer is sympy.false

@@ -1,0 +1,111 @@
+"""Runs other than plain searches: with a user's agent, with an objective, estimates, and those that go wrong."""
+
+import math
+
+import pytest
+from campaign_files import run_here
+
+import branewalk
+
+AGENT = """
+from limits import BATCH
+
+class Dice:
+    def __init__(self, space, random, top=9):
+        self.random, self.top = random, top
+
+    def ask(self):
+        return self.random.integers(1, self.top + 1, (BATCH, 1))
+
+    def tell(self, points, feedback):
+        pass
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_here(monkeypatch)
+
+
+def line():
+    landscape = branewalk.Landscape("line")
+    landscape.coordinate("x", 1, 20)
+    return landscape
+
+
+def test_a_users_agent_runs_and_its_code_tells_its_runs_apart(tmp_path):
+    def resume(source=AGENT, limits="BATCH = 8"):
+        for name, text in (("dice.py", source), ("limits.py", limits)):
+            (tmp_path / "elsewhere" / name).write_text(text)
+        return branewalk.campaign("elsewhere/c.toml", "s.db", landscapes=[line()])
+
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/c.toml").write_text(
+        "steps = 400\nagents = ['dice.py:Dice']\nsettings = { top = 5 }"
+    )
+    assert resume().store.vacua()["x"].tolist() == [1, 2, 3, 4, 5]
+    assert resume("# A comment.\n" + AGENT).skipped == 1
+    assert resume(AGENT.replace("top + 1", "top + 2")).store.vacua()["x"].max() == 6
+    assert resume(limits="BATCH = 16").store.runs()["method"].nunique() == 3
+
+
+def test_an_agent_may_be_a_class():
+    class Sevens:
+        def __init__(self, space, random):
+            pass
+
+        def ask(self):
+            return [[7], [14]]
+
+        def tell(self, points, feedback):
+            pass
+
+    stated = {"store": "s.db", "landscapes": [line()], "agents": [Sevens], "steps": 4}
+    assert branewalk.campaign(**stated).store.vacua()["x"].tolist() == [7, 14]
+    assert branewalk.campaign(**stated).skipped == 1
+
+
+def test_estimates_are_pooled_and_made_again_after_an_edit():
+    def stated(step):
+        landscape = line()
+        landscape.target("multiple", lambda point: point["x"] % step == 0)
+        return {"store": "s.db", "landscapes": [landscape], "seeds": [0, 1], "steps": 50_000}
+
+    done = branewalk.campaign(**stated(2), estimate={"where": "x > 10"})
+    assert (done.finished, done.store.estimates()[0].count) == (2, 5)
+    done = branewalk.campaign(**stated(2), estimate=True)
+    assert {each.where: each.count for each in done.store.estimates()} == {"x > 10": 5, None: 10}
+    done.store.report("report.html")
+    assert [each.count for each in branewalk.campaign(**stated(4), estimate=True).store.estimates()] == [5]
+
+
+def test_a_failing_observable_leaves_a_blank_and_a_huge_one_stays_exact():
+    landscape, told = line(), []
+    landscape.observable("share", lambda point: 60 // (point["x"] - 7))
+    landscape.observable("huge", lambda point: math.factorial(200 * point["x"]))
+    done = branewalk.campaign(store="s.db", landscapes=[landscape], steps=2000, notify=told.append)
+    table = done.store.vacua()
+    assert table["x"][table["share"].isna()].tolist() == [7]
+    assert table["huge"].tolist() == [math.factorial(200 * x) for x in range(1, 21)]
+    assert any("ZeroDivisionError" in text for text in told)
+    assert done.store.export("vacua.csv") == 20
+
+
+def test_a_condition_that_raises_fails_its_run_and_loses_no_find():
+    landscape = line()
+    landscape.target("judged", lambda point: 1 / (point["x"] - 15) != 0)
+    with pytest.raises(branewalk.InputError) as raised:
+        branewalk.search(landscape, steps=2000, workers=1)
+    done = branewalk.campaign(store="s.db", landscapes=[landscape], steps=2000)
+    assert "ZeroDivisionError" in done.failed[1]
+    assert done.store.vacua()["x"].tolist() == raised.value.result.vacua["x"].tolist() != []
+
+
+def test_the_rejections_of_a_batched_function_show_that_it_has_changed():
+    def numbers(least):
+        landscape = line()
+        landscape.target("large", lambda points: points["x"] >= least, batched=True)
+        return branewalk.campaign(store="s.db", landscapes=[landscape], steps=2000).landscapes
+
+    assert [numbers(10), numbers(9.5), numbers(9)] == [[1], [1], [2]]
