@@ -43,7 +43,8 @@ class _Statement:
         for symbol, formula in landscape.definitions.items():
             yield f"definition {symbol.name!r}: {self._formula(formula)}"
         for condition in landscape.conditions:
-            yield f"{condition.role} {condition.name!r}: {self._either(condition)}"
+            limit = "" if condition.at_most is None else f" at most {condition.at_most}"
+            yield f"{condition.role} {condition.name!r}: {self._either(condition)}{limit}"
             if condition.guide is not None:
                 yield f"  guide: {self._formula(condition.guide)}"
         for name, formula in landscape.implications.items():

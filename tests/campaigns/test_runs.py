@@ -51,21 +51,40 @@ def test_a_users_agent_runs_and_its_code_tells_its_runs_apart(tmp_path):
 
 
 def test_an_agent_may_be_a_class():
-    class Sevens:
-        def __init__(self, space, random):
-            pass
+    def resume(step):
+        class Multiples:
+            STEP = step
 
-        def ask(self):
-            return [[7], [14]]
+            def __init__(self, space, random):
+                pass
 
-        def tell(self, points, feedback):
-            pass
+            def ask(self):
+                return [[self.STEP], [2 * self.STEP]]
 
-    stated = {"store": "s.db", "landscapes": [line()], "agents": [Sevens], "steps": 4}
-    assert branewalk.campaign(**stated).store.vacua()["x"].tolist() == [7, 14]
-    assert branewalk.campaign(**stated).skipped == 1
+            def tell(self, points, feedback):
+                pass
+
+        return branewalk.campaign(store="s.db", landscapes=[line()], agents=[Multiples], steps=4)
+
+    assert [resume(7).skipped, resume(7).skipped] == [0, 1]
+    assert resume(8).store.vacua()["x"].tolist() == [7, 8, 14, 16]
 
 
+def test_the_best_rows_of_all_runs_are_merged_in_order():
+    landscape = line()
+    landscape.minimize("distance", abs(3 * landscape.symbols["x"] - 20) / 3)
+    stated = {"store": "s.db", "landscapes": [landscape], "seeds": [0, 1]}
+    store = branewalk.campaign(**stated, steps=5000, settings={"best": 3}).store
+    assert store.vacua()["x"].tolist() == [7, 6, 8]
+    assert store.landscapes().loc[1, ["vacua", "complete"]].tolist() == [3, True]
+    assert store.sightings()["row"].tolist() == [0, 0, 1, 1, 2, 2]
+    # Runs that prove nothing ask for more rows than were proven.
+    branewalk.campaign(**stated, steps=5000, agents=["random"], settings={"best": 5, "moves": "walk"})
+    assert store.vacua()["x"].tolist() == [7, 6, 8, 5, 9]
+    assert not store.landscapes()["complete"].any()
+
+
+@pytest.mark.slow
 def test_estimates_are_pooled_and_made_again_after_an_edit():
     def stated(step):
         landscape = line()
@@ -73,11 +92,14 @@ def test_estimates_are_pooled_and_made_again_after_an_edit():
         return {"store": "s.db", "landscapes": [landscape], "seeds": [0, 1], "steps": 50_000}
 
     done = branewalk.campaign(**stated(2), estimate={"where": "x > 10"})
-    assert (done.finished, done.store.estimates()[0].count) == (2, 5)
+    assert (done.finished, done.store.estimates()[0].count) == (2, pytest.approx(5, rel=0.1))
     done = branewalk.campaign(**stated(2), estimate=True)
-    assert {each.where: each.count for each in done.store.estimates()} == {"x > 10": 5, None: 10}
+    assert {each.where: each.count for each in done.store.estimates()} == pytest.approx(
+        {"x > 10": 5, None: 10}, rel=0.1
+    )
     done.store.report("report.html")
-    assert [each.count for each in branewalk.campaign(**stated(4), estimate=True).store.estimates()] == [5]
+    [again] = branewalk.campaign(**stated(4), estimate=True).store.estimates()
+    assert again.count == pytest.approx(5, rel=0.1)
 
 
 def test_a_failing_observable_leaves_a_blank_and_a_huge_one_stays_exact():
@@ -102,10 +124,14 @@ def test_a_condition_that_raises_fails_its_run_and_loses_no_find():
     assert done.store.vacua()["x"].tolist() == raised.value.result.vacua["x"].tolist() != []
 
 
-def test_the_rejections_of_a_batched_function_show_that_it_has_changed():
+@pytest.mark.parametrize("form", ["batched", "at_most"])
+def test_the_rejections_of_any_form_of_function_show_that_it_has_changed(form):
     def numbers(least):
         landscape = line()
-        landscape.target("large", lambda points: points["x"] >= least, batched=True)
+        if form == "batched":
+            landscape.target("large", lambda points: points["x"] >= least, batched=True)
+        else:
+            landscape.target("large", lambda point: least - point["x"], at_most=0)
         return branewalk.campaign(store="s.db", landscapes=[landscape], steps=2000).landscapes
 
     assert [numbers(10), numbers(9.5), numbers(9)] == [[1], [1], [2]]

@@ -38,7 +38,7 @@ class Identity:
         covered = {part.name for part in base.conditions} if base else set()
         conditions = [part.function for part in landscape.conditions if part.name not in covered]
         columns = [part.function for part in landscape.columns if part.names[0] not in self.built_in_columns]
-        self.has_own_judges = any(conditions)
+        self.has_own_judges = any(conditions) or bool(landscape.objective and landscape.objective.function)
         self.own_functions = list(filter(None, [*conditions, *columns]))
         self.code = hashlib.sha256("\n".join(self.lines).encode() + parcel(self.own_functions)).hexdigest()
 

@@ -69,7 +69,7 @@ class Store:
             for entry in read_entries(database):
                 vacua, undecided = counts[entry.number, 1], counts[entry.number, 0]
                 if entry.objective:
-                    vacua = min(vacua, max(wanted_by_run(database, entry).values()))
+                    vacua = min(vacua, max(wanted_by_run(database, entry).values(), default=0))
                 complete = standing(database, entry).complete
                 rows.append(vars(entry) | {"vacua": vacua, "undecided": undecided, "complete": complete})
         columns = ["number", "label", "name", "parameters", "replaced", "vacua", "undecided", "complete"]

@@ -5,6 +5,7 @@ import sqlite3
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from branewalk.campaigns.events import ESTIMATE
 from branewalk.campaigns.packing import observable_columns
 from branewalk.campaigns.storage.entries import Entry
 from branewalk.landscape.objective import DEFAULT_BEST, Objective
@@ -31,9 +32,10 @@ def ranking(database: sqlite3.Connection, entry: Entry) -> list[Ranked]:
 def wanted_by_run(database: sqlite3.Connection, entry: Entry) -> dict[int, int]:
     """How many best rows each run asks for. The table has as many as the most demanding one."""
     runs = database.execute("SELECT id, settings FROM runs WHERE landscape = ?", [entry.number])
-    return {run: json.loads(settings).get("best") or DEFAULT_BEST for run, settings in runs}
+    searches = {run: settings for run, text in runs if (settings := json.loads(text))["agent"] != ESTIMATE}
+    return {run: min(x["best"] or DEFAULT_BEST, x["max_vacua"]) for run, x in searches.items()}
 
 
 def best_vacua(database: sqlite3.Connection, entry: Entry) -> list[int]:
-    most = max(wanted_by_run(database, entry).values())
+    most = max(wanted_by_run(database, entry).values(), default=0)
     return [row.vacuum for row in ranking(database, entry)[:most]]
