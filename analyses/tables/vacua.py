@@ -15,6 +15,7 @@ import pandas as pd
 
 from branewalk.analyses.tables.cells import PagedTable, cells_of, rows_per_page
 from branewalk.landscape.definition import RESERVED_COLUMNS, Landscape
+from branewalk.landscape.objective import Row
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,9})?)(?:/([1-9]\d*))?", re.ASCII)
 
@@ -22,7 +23,7 @@ _NUMBER = re.compile(r"(-?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,9})?)(?:/([1-9]\d*))?", 
 def paged_vacua(landscape: Landscape, finds: Iterable[Sequence[Any]], title: str = "") -> PagedTable:
     """From finds that each begin with a point, its observables, a run and a step."""
     columns = [*landscape.coordinate_names, *landscape.observable_names, *RESERVED_COLUMNS]
-    rows, size = cache(lambda: _in_order(landscape, finds)), rows_per_page(len(columns))
+    rows, size = cache(lambda: in_order(landscape, finds)), rows_per_page(len(columns))
     return PagedTable(
         columns,
         lambda: (_frame(landscape, rows()[n : n + size]) for n in range(0, len(rows()), size)),
@@ -33,14 +34,15 @@ def paged_vacua(landscape: Landscape, finds: Iterable[Sequence[Any]], title: str
 
 def vacua_table(landscape: Landscape, finds: Iterable[Sequence[Any]]) -> pd.DataFrame:
     """The same table in one piece."""
-    table = _frame(landscape, _in_order(landscape, finds))
+    table = _frame(landscape, in_order(landscape, finds))
     if landscape.presentation.latex_names:
         # pandas hands these on to the tables that a user derives from this one.
         table.attrs["latex_names"] = dict(landscape.presentation.latex_names)
     return table
 
 
-def _in_order(landscape: Landscape, finds: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
+def in_order(landscape: Landscape, finds: Iterable[Row]) -> list[Row]:
+    """By the objective, or else by the coordinates. It is quick for finds that are in order already."""
     rows = sorted(finds, key=itemgetter(0))
     return landscape.objective.best(rows, len(rows)) if landscape.objective else rows
 

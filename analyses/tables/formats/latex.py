@@ -159,6 +159,7 @@ def _column_widths(grid: Grid) -> list[float]:
 @lru_cache(10_000)
 def _width(latex: str) -> float:
     """A little more than LaTeX will need."""
+    latex = latex.replace("--", "0")  # a dash is as wide as a digit
     text = as_plain(latex.replace(r"\times10^", "×10^").replace(r"\allowbreak ", ""), powers_of_ten=False)
     letters = sum(_WIDTHS.get(c, _SMALL_LETTER if c.islower() else _OTHER_CHARACTER) for c in text)
     signs = re.findall(r"(?<![$({,])(?<!allowbreak )(?:[-+=<>]|\\(?:times|oplus|otimes|cdot|pm))", latex)

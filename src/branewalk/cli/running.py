@@ -15,7 +15,7 @@ from rich.console import Console
 from branewalk.agents.search.finds import Find, Progress
 from branewalk.analyses.tables.exports import check_destination, select, write_table
 from branewalk.analyses.tables.preview import ROWS_SHOWN, preview
-from branewalk.analyses.tables.vacua import paged_vacua
+from branewalk.analyses.tables.vacua import in_order, paged_vacua
 from branewalk.api.results import Result
 from branewalk.api.summaries import summary
 from branewalk.cli.writing import guarded_against_ctrl_c, rescue, writing_bar
@@ -116,6 +116,7 @@ def finish(result: Result, outputs: Outputs) -> None:
 
     try:
         with guarded_against_ctrl_c():
+            finds = in_order(landscape, finds)
             choices = {"where": outputs.where, "columns": outputs.columns, "sort": outputs.sort}
             written = write(finds, outputs.out, landscape.name, **choices)
             write(result.outcome.undecided, outputs.undecided, f"{landscape.name}: undecided")
