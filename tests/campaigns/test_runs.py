@@ -6,6 +6,7 @@ import pytest
 from campaign_files import run_here
 
 import branewalk
+from branewalk.analyses.statistics.estimates import pool
 
 AGENT = """
 from limits import BATCH
@@ -92,14 +93,16 @@ def test_estimates_are_pooled_and_made_again_after_an_edit():
         return {"store": "s.db", "landscapes": [landscape], "seeds": [0, 1], "steps": 50_000}
 
     done = branewalk.campaign(**stated(2), estimate={"where": "x > 10"})
-    assert (done.finished, done.store.estimates()[0].count) == (2, pytest.approx(5, rel=0.1))
+    alone = [
+        branewalk.estimate(*stated(2)["landscapes"], steps=50_000, seed=seed, workers=1, where="x > 10")
+        for seed in (0, 1)
+    ]
+    assert done.store.estimates()[0].count == pool(each.measurement for each in alone).count
     done = branewalk.campaign(**stated(2), estimate=True)
-    assert {each.where: each.count for each in done.store.estimates()} == pytest.approx(
-        {"x > 10": 5, None: 10}, rel=0.1
-    )
+    assert {each.where: each.found for each in done.store.estimates()} == {"x > 10": 5, None: 10}
     done.store.report("report.html")
     [again] = branewalk.campaign(**stated(4), estimate=True).store.estimates()
-    assert again.count == pytest.approx(5, rel=0.1)
+    assert again.found == 5
 
 
 def test_a_failing_observable_leaves_a_blank_and_a_huge_one_stays_exact():
