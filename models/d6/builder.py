@@ -36,6 +36,10 @@ _NOTE = (
     "fractionally charged matter, and many have SU(2) triplets or further massless U(1)s: see the columns "
     "exotics and massless_u1s."
 )
+_HIDDEN_NOTE = (
+    "A row is a vacuum with one choice of its visible stacks. max_wrapping bounds only those: a complete list holds "
+    "all their hidden sectors, with any number of stacks."
+)
 
 
 def d6_landscape(
@@ -76,6 +80,7 @@ def d6_landscape(
         core = Landscape(f"{name}: visible stacks", parameters)
         _state(core, model, limit, visible_only=True)
         landscape.search_through(core, partial(completions, model), HIDDEN_PROOF)
+        landscape.notes.append(_HIDDEN_NOTE)
     return landscape
 
 

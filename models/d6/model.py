@@ -14,6 +14,7 @@ from branewalk.models.d6.charges import Orientifold, Stack, charges
 MAX_STACKS = 12
 MAX_SIZE = MAX_WRAPPING = 1000
 HIDDEN_SLOTS = 8
+"""Twice as many as any known model with three families needs."""
 TARGETS = ("standard-model", "pati-salam", "any")
 USUAL_HYPERCHARGE = (Fraction(1, 6), Fraction(0), *[Fraction(1, 2)] * 3)
 

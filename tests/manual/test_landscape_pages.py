@@ -10,7 +10,16 @@ from running_commands import run_command
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial", "landscape-files", "python-landscapes", "checking", "searching", "d6-branes"]
+    "page",
+    [
+        "tutorial",
+        "landscape-files",
+        "python-landscapes",
+        "checking",
+        "searching",
+        "d6-branes",
+        "search-through",
+    ],
 )
 def test_the_page_is_true(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -56,6 +56,7 @@ def test_the_pati_salam_model_with_unified_couplings():
         **{"I_ab": 3, "I_ab_image": 0, "I_ac": -3, "I_ac_image": 0, "I_bc": 0, "I_bc_image": 0},
         **{"sym_a": 0, "anti_a": 0, "sym_b": 2, "anti_b": -2, "sym_c": -2, "anti_c": 2},
         **{"nonchiral_higgs": 6, "sin2_theta": Fraction(3, 8), "ga2_over_gb2": 1, "ga2_over_gc2": 1},
+        **{"beta_functions": "[-3,-3,-3,-3]", "confining": 4, "yukawa_rank": 3, "all_higgs": 6},
         "hidden_group": "USp(2) x USp(2) x USp(2) x USp(2)",
         "exotics": "2 (4,1,1) + 2 (4*,1,1) + 2 (1,3,1) + 8 (1,2,1) + 2 (1,1,3) + 8 (1,1,2) + 4 (1,1,1)",
     }
@@ -136,6 +137,8 @@ def test_the_list_of_cycles_equals_a_scan_of_a_much_larger_box(tilted, moduli):
     [
         ("standard-model", {"tilted": [0, 0, 0]}, "3 families are impossible with no tilted torus"),
         ("pati-salam", {"tilted": [0, 2, 0]}, "0 or 1 for each"),
+        ("pati-salam", {"hidden": "all"}, 'hidden must be "any" or a list'),
+        ("standard-model", {"weak": "SU(2)"}, "weak must be"),
         ("pati-salam", {"max_wraping": 3}, "Did you mean 'max_wrapping'"),
         ("brane-numbers", {"moduli": [1, 1, 0, 1]}, "at least 1"),
         ("brane-numbers", {"moduli": [1, 10**6, 1, 1]}, "too many cycles"),
