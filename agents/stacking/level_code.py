@@ -9,7 +9,7 @@ import numpy as np
 from branewalk.agents.stacking.catalogue import known_inputs, skip_violated
 from branewalk.agents.stacking.plan import Level, StackingPlan, plan_stacking
 from branewalk.landscape.arrays import Integers
-from branewalk.landscape.compiler.circuit import Node
+from branewalk.landscape.compiler.circuit import LARGEST, Node, fits_machine, reachable
 from branewalk.landscape.compiler.emitting import Memory, Writer, tabulate
 from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.compiler.rewriting import Bounds, Stages, order_limits, separate, solve_for
@@ -18,6 +18,7 @@ from branewalk.landscape.jit.cache import load_generated
 
 WIDEST_SCANNED = 48
 _TABLE_CHUNK = 16_384
+_MOST_NODES_IN_BOUNDS = 4000  # of the score; more would take longer to compile than their pruning saves
 PLACE = ("m, table, lists, row, depth", "int <- ints ints rows int int")
 
 
@@ -44,6 +45,8 @@ class Placing:
     """For each of `levels`, where its rows start in `table`, and their width. The coordinates come first."""
     action_sizes: Integers | None = None
     """Given where all levels share one list of actions, of which the first finishes a point."""
+    limit_slot: int = -1
+    """If not -1, choices are dropped whose score must be above `m[limit_slot]`."""
 
 
 def cost_of(function: str) -> tuple[int, int]:
@@ -81,6 +84,8 @@ class _LevelCode:
         self._memory = Memory(len(landscape.coordinates))
         self._columns = [{self._circuit.coordinates[i]: n for n, i in enumerate(x.cell)} for x in self.levels]
         self._layout = self._memory.reserve(2 * len(self.levels))
+        self._limit = -1 if plan.score is None else self._memory.reserve()
+        self._least_scores = {} if plan.score is None else self._bound_score(plan.score)
         self._carried: dict[Node, int] = {}
         self._impossible = any(not node.support for node in plan.violations)
         self._shortlists = [
@@ -95,6 +100,8 @@ class _LevelCode:
         addresses = [getattr(module, f"place_{n}").address for n in range(len(functions))]
         slots = list({each.level: each.slot for each in self._shortlists}.values())
         memory, list_space = self._memory.array(), 0
+        if self._limit >= 0:
+            memory[self._limit] = LARGEST
         for each in self._shortlists:
             memory[each.slot : each.slot + 2] = list_space, self.levels[each.level].choices
             list_space += self.levels[each.level].choices
@@ -110,7 +117,19 @@ class _LevelCode:
             self._is_whole,
             self.levels,
             layout,
+            limit_slot=self._limit,
         )
+
+    def _bound_score(self, score: Node) -> dict[int, Node]:
+        """For the last levels, the least that the score can become once they have been placed."""
+        bounds: dict[int, Node] = {}
+        for level in reversed(range(len(self.levels))):
+            bound = Bounds(self._circuit, sum(self._stages.masks[: level + 1]), True).low(score)
+            if bounds and len(reachable([bound, *bounds.values()])) > _MOST_NODES_IN_BOUNDS:
+                break
+            if bound.support & self._stages.masks[level] and fits_machine(bound):
+                bounds[level] = bound
+        return bounds
 
     def _narrowings(self, level: int, plan: StackingPlan) -> list[_Shortlist]:
         """A catalogue is filtered as soon as a condition allows, since all below share the result."""
@@ -127,6 +146,8 @@ class _LevelCode:
         for node in dict.fromkeys(decided + bounds.unavoidable(bounded)):
             others = stages.of(node.support & ~stages.masks[level])
             by_depth.setdefault(level - 1 if is_range else max(others, default=-1), []).append(node)
+        if level in self._least_scores:
+            by_depth.setdefault(level - 1, [])
         shortlists: list[_Shortlist] = []
         for depth in sorted(by_depth):
             earlier = shortlists[-1] if shortlists else None
@@ -195,12 +216,17 @@ class _LevelCode:
             writer.line(f"first = m[{shortlist.earlier.slot}]")
             writer.line(f"stop = first + m[{shortlist.earlier.slot + 1}]")
         tests = self._stages.regroup(tests)
-        for node in known_inputs(tests, sum(self._stages.masks[: shortlist.depth + 1])):
+        is_bounded = shortlist.depth == shortlist.level - 1 and shortlist.level in self._least_scores
+        scores = self._stages.regroup([self._least_scores[shortlist.level]] if is_bounded else [])
+        for node in known_inputs(tests + scores, sum(self._stages.masks[: shortlist.depth + 1])):
             writer.value(node)
         writer.line(f"start = end = m[{shortlist.slot}]")
         with self._look_up(writer, x, *separated) if separated else self._scan(writer, shortlist):
             self._bind(writer, shortlist.level, "choice")
             skip_violated(writer, tests)
+            for node in scores:
+                with writer.inside(f"if {writer.value(node)} > m[{self._limit}]:"):
+                    writer.line("continue")
             writer.line("lists[end] = choice")
             writer.line("end += 1")
         with writer.inside("if end == start:"):

@@ -8,10 +8,11 @@ import numpy as np
 from branewalk.agents.stacking import catalogue
 from branewalk.agents.stacking.ordering import not_above_image, placing_order
 from branewalk.landscape.arrays import Integers
-from branewalk.landscape.compiler.circuit import Node, reachable, resting_value, support_of
-from branewalk.landscape.compiler.elimination import eliminate
+from branewalk.landscape.compiler.circuit import Node, fits_machine, reachable, resting_value, support_of
+from branewalk.landscape.compiler.elimination import eliminate, substitute
 from branewalk.landscape.compiler.lowering import Lowering, requirements
 from branewalk.landscape.compiler.rewriting import with_tables
+from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.symmetry.group import Cell, SymmetryGroup, embed
 from branewalk.landscape.symmetry.invariance import symmetries_proven
@@ -51,6 +52,8 @@ class StackingPlan:
     """The violations before those values were put in."""
     is_whole: bool
     """False if a catalogue holds only the values near the origin."""
+    score: Node | None
+    """The objective's, with the solved values put in."""
 
 
 def tier_radii(landscape: Landscape) -> list[int]:
@@ -117,7 +120,15 @@ def plan_stacking(landscape: Landscape, radius: int, allowance: int) -> Stacking
         return too_many
     undecided = [node for node in dict.fromkeys(with_tables(circuit, remaining)) if node is not circuit.zero]
     is_whole = all(level.rows is None or _reach(landscape, level.cell) <= radius for level in ordered)
-    return StackingPlan(ordered, undecided, solved, stated, is_whole)
+    return StackingPlan(ordered, undecided, solved, stated, is_whole, _score(landscape, solved))
+
+
+def _score(landscape: Landscape, solved: dict[int, Node]) -> Node | None:
+    if (score := landscape.derived(score_of)) is None:
+        return None
+    circuit = landscape.derived(Lowering).circuit
+    [node] = substitute(circuit, [score.node], {circuit.coordinates[i]: x for i, x in solved.items()})
+    return node if fits_machine(node) else None
 
 
 def _lines_of_bounds(violations: list[Node], unlisted: int) -> int:

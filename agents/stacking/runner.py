@@ -10,6 +10,7 @@ from branewalk.agents.native.padding import padded
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.learning_runner import LearningRunner
+from branewalk.agents.shared.standings import Standings
 from branewalk.agents.stacking import source as stacking
 from branewalk.agents.stacking.level_code import Placing
 from branewalk.agents.stacking.setup import new_stacking, placing_of
@@ -53,6 +54,10 @@ class StackingRunner(LearningRunner):
             new_stacking(self._landscape, placing, candidates, self._OPTIONS, worker=n, **self._start)
             for n, candidates in enumerate(self._buffers)
         ]
+
+    def follow(self, standings: Standings) -> None:
+        for source in self.sources if standings.limit is not None else ():
+            source.state["limit"] = standings.limit
 
     def widen(self) -> None:
         """Go on to the next tier, which has a placing, with what was learned."""

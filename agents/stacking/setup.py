@@ -13,6 +13,7 @@ from branewalk.agents.stacking.level_code import Placing, level_placing
 from branewalk.agents.stacking.plan import tier_radii
 from branewalk.agents.stacking.sparse_code import sparse_placing
 from branewalk.agents.td.features import WEIGHTS, new_feature_cells
+from branewalk.landscape.compiler.circuit import LARGEST
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
@@ -72,6 +73,7 @@ def new_stacking(
             np.int32
         )
     derived = {"depth": -1, "top": 2, "crowded": _TREE_SPACE, "finishing_row": -1 if placing.levels else 0}
+    derived |= {"limit": LARGEST, "limit_slot": placing.limit_slot}
     return stacking.Stacking(
         new_record(stacking.STATE, derived | state),
         levels,

@@ -16,6 +16,7 @@ from branewalk.agents.td.features import FeatureCells, orbit_hash, weight_index
 from branewalk.agents.td.learner import EXHAUSTED, Learner, has_budget
 from branewalk.agents.td.loop import move_source
 from branewalk.landscape.arrays import Integers
+from branewalk.landscape.compiler.circuit import LARGEST
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_int
 
@@ -36,6 +37,8 @@ STATE = np.dtype(
         ("workers", np.int64),
         ("episode_end", np.int64),
         ("allowance", np.int64),
+        ("limit", np.int64),  # the score that a point must reach, and where generated code reads it, or -1
+        ("limit_slot", np.int64),
         ("closed", np.float64),  # the share of the tree that is closed, if siblings were equally large
         ("exit_reward", np.float64),
         ("pitfall_reward", np.float64),
@@ -154,11 +157,15 @@ def _open(source: Stacking, run_state: Any, depth: Any, row: Any, node: Any, com
     state, tree, level = source.state[0], source.tree, source.levels[depth]
     before = run_state.work
     run_state.work += _WORK_A_PLACING
+    above = source.levels[max(depth - 1, 0)]
+    if state.limit_slot >= 0:
+        # Until the branches are shared out, all workers must see the same choices, whenever they come by.
+        is_own = state.workers == 1 or (depth > 0 and above.breadth == 0)
+        source.memory[state.limit_slot] = state.limit if is_own else LARGEST
     alive = _place(source, run_state, depth, row)
     if not alive or completes:
         return False
     first, count = source.memory[level.slot], source.memory[level.slot + 1]
-    above = source.levels[max(depth - 1, 0)]
     breadth = (above.breadth if depth else 1.0) * count
     # Every worker sees the same breadths, so all share out the branches at the same nodes.
     shares_out = breadth > 0 and (

@@ -38,12 +38,12 @@ def eliminate(
         x = circuit.coordinates[i]
         sign = -1 if pivot[x] > 0 else 1
         rest = _total(circuit, {term: sign * c for term, c in pivot.items() if term is not x})
-        [multiple] = _substitute(circuit, [rest], done)
+        [multiple] = substitute(circuit, [rest], done)
         factor = abs(pivot[x])
         done[x] = values[i] = circuit.floordiv(multiple, circuit.constant(factor))
         derived.append(circuit.at_most_zero(circuit.scaled(multiple, 1, -factor * x.high)))
         derived.append(circuit.at_most_zero(circuit.scaled(multiple, -1, factor * x.low)))
-    remaining = _substitute(circuit, [*violations, *derived], done)
+    remaining = substitute(circuit, [*violations, *derived], done)
     if not all(map(fits_machine, [*remaining, *values.values()])):
         return {}, list(violations)
     return values, remaining
@@ -66,8 +66,10 @@ def _without(x: Node, equation: Equation, pivot: Equation) -> Equation:
     return {term: c // divisor for term, c in combined.items() if c}
 
 
-def _substitute(circuit: Circuit, roots: list[Node], done: dict[Node, Node]) -> list[Node]:
-    """Nodes keep their bounds, which hold wherever the solved coordinates are within their ranges.
+def substitute(circuit: Circuit, roots: list[Node], done: dict[Node, Node]) -> list[Node]:
+    """Put in the values that `done` has for some coordinates.
+
+    Nodes keep their bounds, which hold wherever the solved coordinates are within their ranges.
 
     Elsewhere another violation rules the point out, and all that matters is that no look-up leaves its table.
     """

@@ -113,3 +113,15 @@ def test_mistakes_are_named():
     landscape.target("misfit", lambda p: 0.5)
     with pytest.raises(bw.InputError, match="give at_most="):
         bw.search(landscape)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_stacking_prunes_by_the_last_of_the_list(workers):
+    landscape = bw.Landscape("bowl")
+    x, centre = landscape.coordinate("x", -9, 9, shape=9), [3, -2, 0, 5, -7, 1, 4, -4, 2]
+    landscape.consistency("sum", sympy.Eq(sum(x), sum(centre)))
+    landscape.minimize("distance", sum((x - centre) ** 2))
+    result = bw.search(landscape, moves="stacking", best=73, workers=workers, steps=10**8)
+    assert result.complete
+    # The centre, and then one unit moved from any coordinate to any other.
+    assert list(result.vacua["distance"]) == [0] + [2] * 72
