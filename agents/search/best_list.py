@@ -2,9 +2,8 @@
 
 import bisect
 import math
-import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,8 @@ from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.compiler.intervals import enclose
 from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
+
+Rank: TypeAlias = tuple[bool, float, Any, tuple[int, ...]]
 
 _UNDEFINED_ENERGY = 1.0  # above the worst defined value of a batch
 
@@ -25,15 +26,20 @@ class BestList:
         assert landscape.objective
         self._landscape, self.objective, self._count = landscape, landscape.objective, count
         self._score = landscape.derived(score_of)
+        self._is_rational = self._score is not None
         self.finds: list[Find] = []
-        self._ranks: list[Any] = []
+        self._ranks: list[Rank] = []
         self._ends: tuple[Any, Any] | None = None
 
-    def admits(self, point: Sequence[int], value: Any) -> bool:
-        return len(self.finds) < self._count or self.objective.rank(point, value) < self._ranks[-1]
+    def rank(self, point: Sequence[int], value: Any) -> Rank:
+        """In the order of `Objective.rank`. Fractions are slow to compare, so their floats are tried first."""
+        is_undefined, cost, coordinates = self.objective.rank(point, value)
+        return is_undefined, _as_float(cost) if self._is_rational else 0.0, cost, coordinates
 
-    def add(self, find: Find) -> None:
-        rank = self.objective.rank(find.point, find.observables[0])
+    def admits(self, rank: Rank) -> bool:
+        return len(self.finds) < self._count or rank < self._ranks[-1]
+
+    def add(self, find: Find, rank: Rank) -> None:
         place = bisect.bisect(self._ranks, rank)
         self._ranks.insert(place, rank)
         self.finds.insert(place, find)
@@ -62,7 +68,7 @@ class BestList:
     def rough_cost(self, value: Any) -> float:
         """As a float, and NaN where the value is undefined."""
         cost = self.objective.cost(value)
-        return math.nan if cost is None else float(min(max(cost, -sys.float_info.max), sys.float_info.max))
+        return math.nan if cost is None else _as_float(cost)
 
     def rough_costs(self, points: Integers) -> Reals:
         """For a formula: numbers in nearly the order of the costs, which need no exact check."""
@@ -77,7 +83,9 @@ class BestList:
         if self.objective.formula is None:
             best, last = (self.rough_cost(find.observables[0]) for find in ends)
         else:
-            best, last = self.rough_costs(np.array([find.point for find in ends], dtype=np.int64)).tolist()
+            best, last = self.rough_costs(
+                np.array([list(find.point) for find in ends], dtype=np.int64)
+            ).tolist()
         with np.errstate(all="ignore"):
             energy = np.log1p(np.maximum(costs - last, 0) / (last - best if last > best else 1))
         is_known = np.isfinite(energy)
@@ -99,9 +107,9 @@ class BestList:
     def _bounds(self) -> tuple[Any, Any]:
         """The second number of `_enclosed` for the first and the last of the list."""
         if self._ends is None:
-            first, last = self._enclosed(
-                np.array([self.finds[0].point, self.finds[-1].point], dtype=np.int64)
-            )[1]
+            first, last = self._enclosed(np.array([self._ranks[0][-1], self._ranks[-1][-1]], dtype=np.int64))[
+                1
+            ]
             self._ends = first, last
         return self._ends
 
@@ -112,6 +120,14 @@ class BestList:
         if not self._score or self._score.margin:
             return np.asarray(lowest <= bound)
         # Exact scores tell ties too, which go by the first coordinate that differs.
-        changes = points - np.array(self.finds[-1].point)
+        changes = points - self._ranks[-1][-1]
         is_later = changes[np.arange(len(points)), np.argmax(changes != 0, axis=1)] > 0
         return np.asarray(np.where(is_later, lowest < bound, lowest <= bound))
+
+
+def _as_float(number: Any) -> float:
+    """Rounded correctly, so that two fractions never change places."""
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf

@@ -1,7 +1,6 @@
 """The verifier of a landscape with an objective, or with conditions whose functions return numbers."""
 
 import math
-from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -10,8 +9,9 @@ from numpy.typing import NDArray
 
 from branewalk.agents.search.best_list import BestList
 from branewalk.agents.search.finds import Find
-from branewalk.agents.search.stored_points import CompactPoint
+from branewalk.agents.search.stored_points import stored_points
 from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
+from branewalk.agents.shared.budget import Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, UNDECIDED
 from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.definition import Landscape
@@ -46,7 +46,9 @@ class RankingVerifier(Verifier):
     def tables(self) -> tuple[list[Find], list[Find]]:
         if self._list is None:
             return super().tables()
-        return self._list.finds, [x for x in self.undecided if self._list.admits(x.point, x.observables[0])]
+        return self._list.finds, [
+            x for x in self.undecided if self._list.admits(self._list.rank(x.point, x.observables[0]))
+        ]
 
     @property
     def found(self) -> int:
@@ -101,38 +103,28 @@ class RankingVerifier(Verifier):
             return super()._keep(judgement, points, names, runs, steps)
         self._blanks = judgement.blanks | self._blanks
         self._rejected.update(names)
-        entering, now = dict(self._entering(self._list, judgement, points, names)), self._budget.seconds()
-        others = self.landscape.exact.observe_all(
-            Points(self.landscape.exact, points[list(entering)]), self._blanks, slice(1, None)
-        )
-        for (row, value), cells in zip(entering.items(), others, strict=True):
-            point = CompactPoint(self._compact.char, points[row].tolist())
-            if not self._list.admits(point, value):
-                continue
-            find, is_exit = (
-                Find(point, [value, *cells], int(runs[row]), int(steps[row]), now),
-                judgement.verdicts[row] == batches.EXIT,
-            )
-            with self._budget.uninterrupted:
-                (self.finds if is_exit else self.undecided).append(find)
-                self._verdicts[names[row]] = KNOWN_EXIT if is_exit else UNDECIDED
-                if is_exit:
-                    self._list.add(find)
-
-    def _entering(
-        self, best: BestList, judgement: batches.Judgement, points: Integers, names: list[bytes]
-    ) -> Iterator[tuple[int, Any]]:
-        """The rows that may enter the list, with their values: the best exits first, and then the undecided."""
         kept = np.flatnonzero(judgement.verdicts >= batches.UNDECIDED).tolist()
         values = {row: cells[0] for row, cells in zip(kept, judgement.observables, strict=True)}
-        if best.objective.formula is None:
-            self._measures.update(
-                (names[row], (0.0, best.rough_cost(value))) for row, value in values.items()
-            )
-        rows = [(points[row].tolist(), [value], row) for row, value in values.items()]
-        admitted = [each for each in rows if best.admits(each[0], each[1][0])]
-        exits = best.objective.best(
-            (x for x in admitted if judgement.verdicts[x[2]] == batches.EXIT), self.count
-        )
-        undecided = [each for each in admitted if judgement.verdicts[each[2]] != batches.EXIT]
-        return ((row, cells[0]) for _, cells, row in [*exits, *undecided])
+        if self._list.objective.formula is None:
+            costs = map(self._list.rough_cost, values.values())
+            self._measures.update((names[row], (0.0, cost)) for row, cost in zip(kept, costs, strict=True))
+        ranks = {row: self._list.rank(points[row].tolist(), value) for row, value in values.items()}
+        admitted = sorted((row for row in kept if self._list.admits(ranks[row])), key=ranks.__getitem__)
+        is_exit = (judgement.verdicts == batches.EXIT).tolist()
+        rows = [row for row in admitted if is_exit[row]][: self.count] + [
+            x for x in admitted if not is_exit[x]
+        ]
+        # The other observables are computed only for the few rows that may be shown.
+        exact, now = self.landscape.exact, self._budget.seconds()
+        others = exact.observe_all(Points(exact, points[rows]), self._blanks, slice(1, None))
+        stored = stored_points(points[rows].astype(self._compact), self._sparse)
+        with self._budget.uninterrupted:
+            for row, point, cells in zip(rows, stored, others, strict=True):
+                if self._list.admits(ranks[row]):
+                    find = Find(point, [values[row], *cells], int(runs[row]), int(steps[row]), now)
+                    (self.finds if is_exit[row] else self.undecided).append(find)
+                    self._verdicts[names[row]] = KNOWN_EXIT if is_exit[row] else UNDECIDED
+                    if is_exit[row]:
+                        self._list.add(find, ranks[row])
+        if len(self.undecided) > self._most:
+            raise Stopped("max_vacua")

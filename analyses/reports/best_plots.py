@@ -26,7 +26,14 @@ def best_figure(finds: pd.DataFrame, runs: pd.DataFrame, name: str, sign: int, b
         moments, values = best_so_far(own, by, sign)
         end = np.fmax(moments[-1], pd.to_numeric(run["steps" if by == "step" else by]))
         colour, label = colormaps["tab10"](methods.index(run["method"]) % 10), run["method"]
-        axes.step([*moments, end], [*values, values[-1]], where="post", color=colour, alpha=0.8, label=None if label in shown else label)
+        axes.step(
+            [*moments, end],
+            [*values, values[-1]],
+            where="post",
+            color=colour,
+            alpha=0.8,
+            label=None if label in shown else label,
+        )
         shown.add(label)
     axes.set(xscale="log" if finds[by].min() > 0 else "linear", xlabel="steps" if by == "step" else by)
     axes.set_ylabel(f"{'least' if sign > 0 else 'greatest'} {name} so far", parse_math=False)

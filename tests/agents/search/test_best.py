@@ -11,6 +11,7 @@ from random_landscapes import random_landscape, random_number
 from random_objectives import best_by_brute_force, listed, random_split_landscape
 
 import branewalk as bw
+from branewalk.landscape.compiler.emitting import box
 
 
 def with_random_objective(seed):
@@ -125,3 +126,29 @@ def test_stacking_prunes_by_the_last_of_the_list(workers):
     assert result.complete
     # The centre, and then one unit moved from any coordinate to any other.
     assert list(result.vacua["distance"]) == [0] + [2] * 72
+
+
+def check_workers_that_prune(seed):
+    """The tree is large enough to be shared out, and workers come by the same branch at different limits."""
+    rng, landscape = np.random.default_rng(seed), bw.Landscape(f"shared-{seed}")
+    x = landscape.coordinate("x", -2, 2, shape=8)
+    linear, square, weights = rng.integers(-9, 10, (3, 8))
+    if seed % 2:
+        landscape.block(x[:3])
+        landscape.boundary("short", sum(x[:3] ** 2) <= 2)
+    landscape.consistency("plane", sympy.Eq(weights @ x, 0) if seed % 3 else weights @ x <= 0)
+    landscape.minimize("value", linear @ x + square @ x**2 + x[0] * x[7])
+    points = box(landscape.ranges)
+    points = points[(points[:, :3] ** 2).sum(axis=1) <= (2 if seed % 2 else 12)]
+    points = points[points @ weights == 0 if seed % 3 else points @ weights <= 0]
+    values = points @ linear + points**2 @ square + points[:, 0] * points[:, 7]
+    best = np.argsort(values, kind="stable")[:300]
+    result = bw.search(landscape, moves="stacking", best=300, workers=2 + seed % 4, seed=seed)
+    assert result.complete
+    assert listed(result) == list(zip(map(tuple, points[best].tolist()), values[best].tolist(), strict=True))
+
+
+@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 40), marks=pytest.mark.slow)])
+def test_workers_that_prune_lose_no_branch(seeds):
+    for seed in seeds:
+        check_workers_that_prune(seed)
