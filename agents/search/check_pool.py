@@ -1,5 +1,6 @@
 """Spreads the exact check over the workers. It is Python, so it needs processes where compiled code has threads."""
 
+import math
 import signal
 import time
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from branewalk.landscape.exact.batches import Judgement, judge
 from branewalk.landscape.jit.waiting import compiling, result_of, this_thread
 
 # The clock only decides how candidates are cut up and where they are judged, which changes no verdict.
-_SECONDS_A_CHUNK = 0.1
+_SECONDS_A_CHUNK, _LONGEST_CHUNK = 0.1, 0.4
 _FIRST_CHUNK, _GROWTH = 4, 8
 _SECONDS_BEFORE_STARTING = 0.5  # of checking; a process takes a second or two to start
 _SECONDS_WORTH_SENDING = 0.002
@@ -34,6 +35,7 @@ class CheckPool:
         self._executor: Any = None
         self._started: list[Future[Judgement]] = []
         self._chunk, self._seconds, self._points = _FIRST_CHUNK, 0.0, 0
+        self._quickest = math.inf
 
     def judge(self, points: Integers) -> Iterator[Judgement]:
         """The judgements of consecutive chunks of the points."""
@@ -57,8 +59,11 @@ class CheckPool:
         judgement = judge(self._landscape, points, only_objective=True)
         seconds = time.perf_counter() - this_thread().seconds_compiling() - began
         self._seconds, self._points = self._seconds + seconds, self._points + len(points)
-        if len(points) == self._chunk or seconds > _SECONDS_A_CHUNK:
-            self._chunk = int(len(points) * min(_SECONDS_A_CHUNK / (seconds + 1e-9), _GROWTH)) + 1
+        # A batched function may have a fixed cost for each call, which must not make the chunks ever smaller.
+        self._quickest = min(self._quickest, seconds)
+        wanted = max(_SECONDS_A_CHUNK, min(_GROWTH * self._quickest, _LONGEST_CHUNK))
+        if len(points) == self._chunk or seconds > wanted:
+            self._chunk = int(len(points) * min(wanted / (seconds + 1e-9), _GROWTH)) + 1
         return judgement
 
     def _is_ready(self, no_points: Integers) -> bool:

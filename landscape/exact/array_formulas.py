@@ -1,20 +1,21 @@
-"""Formulas on many points at once, in numpy's integers, for the exact check.
+"""Formulas as programs of 64-bit operations, with which the exact check takes many points at once.
 
-A value is an array of numerators over one constant denominator. Each carries a bound on its size, and a
-formula whose bound passes 64 bits, or that could be undefined, is left to Python's own integers.
+Each operation of a formula is carried out as it is stated. A value is a numerator over a constant denominator,
+and carries a bound on its size. A formula whose bound passes 64 bits, or that could be undefined, is left to
+Python's own integers. None of this is shared with the compiler, whose rewriting and pruning it checks.
 """
 
 import math
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import sympy
 from sympy.core.relational import Relational
 
 from branewalk.landscape.arrays import Integers
+from branewalk.landscape.exact import register_machine as machine
 from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import Expression
 
@@ -22,28 +23,12 @@ if TYPE_CHECKING:
     from branewalk.landscape.definition import Landscape
 
 _LARGEST = 2**63 - 1
-_SHORTEST_MATRIX_PRODUCT = 16  # terms, from which one matrix product is quicker than a sum
-_COMPARISONS = {
-    **{"==": operator.eq, "!=": operator.ne, "<": operator.lt},
-    **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
-}
-
-
-class Sheet:
-    """Points with a row for each coordinate, and the definitions that have been worked out on them."""
-
-    def __init__(self, points: Integers) -> None:
-        self.coordinates = np.ascontiguousarray(points.T)
-        self.known: dict[Expression, Any] = {}
-
-
-Compute: TypeAlias = Callable[[Sheet], Any]
 
 
 class Term(NamedTuple):
-    """`compute` gives the numerators, none larger than `bound`, or a single one that all points share."""
+    """The numerator is in `register`, and no larger than `bound`. A condition is 1 if it holds, and else 0."""
 
-    compute: Compute
+    register: int
     bound: int
     denominator: int = 1
 
@@ -57,16 +42,32 @@ class ArrayFormulas:
 
     def __init__(self, landscape: "Landscape") -> None:
         self._landscape = landscape
+        self._registers: dict[tuple[int, int, int, int], int] = {}
         self._terms: dict[Expression, Term | None] = {}
+        self._programs: dict[tuple[Term, ...], tuple[Integers, Integers]] = {}
+        self._zero, self._one = self._constant(0), self._constant(1)
 
     def term(self, formula: Expression) -> Term | None:
-        """None if numpy cannot be trusted with it."""
+        """None if 64-bit integers cannot be trusted with it."""
         if formula not in self._terms:
             try:
                 self._terms[formula] = self._build(formula)
             except (_LeftToPython, RecursionError):
                 self._terms[formula] = None
         return self._terms[formula]
+
+    def numerators(self, terms: tuple[Term, ...], points: Integers) -> Integers:
+        """A row for each point, and a column for each term."""
+        if terms not in self._programs:
+            rows, wanted = list(self._registers), [term.register for term in terms]
+            needed = {self._zero.register, *wanted}
+            for register in reversed(range(len(rows))):
+                needed.update(rows[register][1:3] if register in needed else ())
+            kept = sorted(needed)
+            program = np.array([rows[register] for register in kept], dtype=np.int64)
+            program[:, 1:3] = np.searchsorted(kept, program[:, 1:3])
+            self._programs[terms] = program, np.searchsorted(kept, wanted)
+        return machine.run_program(*self._programs[terms], points)
 
     def _part(self, formula: Expression) -> Term:
         if (term := self.term(formula)) is None:
@@ -76,112 +77,102 @@ class ArrayFormulas:
     def _build(self, formula: Expression) -> Term:
         if formula in self._landscape.position:
             place = self._landscape.position[formula]
-            return Term(lambda sheet: sheet.coordinates[place], max(map(abs, self._landscape.ranges[place])))
-        if formula.is_Symbol:
-            return self._definition(formula)
+            return self._new(machine.COORDINATE, max(map(abs, self._landscape.ranges[place])), number=place)
+        if formula in self._landscape.definitions:
+            return self._part(self._landscape.definitions[formula])
         if formula.is_Rational:
-            return _constant(formula.p, formula.q)
+            return self._constant(formula.p)._replace(denominator=formula.q)
         if formula is sympy.true or formula is sympy.false:
-            return Term(lambda sheet: np.bool_(bool(formula)), 1)
+            return self._one if formula else self._zero
         if formula.is_Add:
-            return self._sum(formula.args)
+            pairs = [summand.as_coeff_Mul(rational=True) for summand in formula.args]
+            return self._sum([(factor.p, factor.q, self._part(rest)) for factor, rest in pairs])
         if formula.is_Pow and formula.exp.is_Integer and formula.exp > 0:
-            base, times = self._part(formula.base), int(formula.exp)
-            return _apply(lambda x: x**times, [base], base.bound**times, base.denominator**times)
-        return _operation(formula, [self._part(argument) for argument in formula.args])
+            return reduce(self._product, [self._part(formula.base)] * int(formula.exp))
+        parts = [self._part(argument) for argument in formula.args]
+        is_number = isinstance(formula, sympy.Expr) and not isinstance(formula, Relational)
+        return self._arithmetic(formula, parts) if is_number else self._logic(formula, parts)
 
-    def _definition(self, symbol: Expression) -> Term:
-        term = self._part(self._landscape.definitions[symbol])
-
-        def once(sheet: Sheet) -> Any:
-            if symbol not in sheet.known:
-                sheet.known[symbol] = term.compute(sheet)
-            return sheet.known[symbol]
-
-        return term._replace(compute=once)
-
-    def _sum(self, summands: Sequence[Expression]) -> Term:
-        position, parts = self._landscape.position, []
-        pairs = {summand: summand.as_coeff_Mul() for summand in summands}
-        linear = [x for x in summands if pairs[x][0].is_Integer and pairs[x][1] in position]
-        if len(linear) >= _SHORTEST_MATRIX_PRODUCT:
-            bound = _checked(sum(abs(pairs[x][0].p) * max(self._part(pairs[x][1]).bound, 1) for x in linear))
-            places = np.array([position[pairs[x][1]] for x in linear])
-            factors = np.array([pairs[x][0].p for x in linear], dtype=np.int64)
-            parts = [Term(lambda sheet: np.einsum("i,ij->j", factors, sheet.coordinates[places]), bound)]
-            done = set(linear)
-            summands = [x for x in summands if x not in done]
-        parts = _over_one_denominator([*parts, *map(self._part, summands)])
-        return _fold(operator.add, parts, sum(part.bound for part in parts), parts[0].denominator)
-
-
-def _operation(formula: Expression, parts: list[Term]) -> Term:
-    if isinstance(formula, functions.CONJUNCTIONS):
-        return _fold(operator.and_, parts or [Term(lambda sheet: np.True_, 1)], 1)
-    if isinstance(formula, functions.DISJUNCTIONS):
-        return _fold(operator.or_, parts or [Term(lambda sheet: np.False_, 1)], 1)
-    if isinstance(formula, sympy.Not):
-        return _apply(np.logical_not, parts, 1)
-    if isinstance(formula, Relational):
-        return _apply(_COMPARISONS[formula.rel_op], _over_one_denominator(parts), 1)
-    if formula.is_Mul:
-        bound, denominator = (
-            math.prod(max(x.bound, 1) for x in parts),
-            math.prod(x.denominator for x in parts),
-        )
-        return _fold(operator.mul, parts, bound, denominator)
-    if isinstance(formula, sympy.Abs):
-        return _apply(np.abs, parts, parts[0].bound, parts[0].denominator)
-    if isinstance(formula, sympy.sign):
-        return _apply(np.sign, parts, 1)
-    if isinstance(formula, (sympy.floor, sympy.ceiling)):
-        sign, divisor = 1 if isinstance(formula, sympy.floor) else -1, _checked(parts[0].denominator)
-        return _apply(lambda x: sign * (sign * x // divisor), parts, parts[0].bound)
-    if isinstance(formula, functions.gcd) and all(x.denominator == 1 for x in parts):
-        return _fold(np.gcd, [_constant(0, 1), *parts], max(x.bound for x in parts))
-    if isinstance(formula, (sympy.Max, sympy.Min)):
-        parts, extreme = (
-            _over_one_denominator(parts),
-            np.maximum if isinstance(formula, sympy.Max) else np.minimum,
-        )
-        return _fold(extreme, parts, max(x.bound for x in parts), parts[0].denominator)
-    if isinstance(formula, functions.where):
-        a, b = _over_one_denominator(parts[1:])
-        return _apply(np.where, [parts[0], a, b], max(a.bound, b.bound), a.denominator)
-    if isinstance(formula, functions.mod) and formula.args[1].is_Rational and formula.args[1] != 0:
-        a, b = _over_one_denominator(parts)
-        return _apply(operator.mod, [a, b], b.bound, b.denominator)
-    raise _LeftToPython
-
-
-def _checked(bound: int) -> int:
-    if bound > _LARGEST:
+    def _arithmetic(self, formula: Expression, parts: list[Term]) -> Term:
+        if formula.is_Mul:
+            return reduce(self._product, parts)
+        if isinstance(formula, (sympy.Max, sympy.Min)):
+            return self._fold(machine.MAXIMUM if isinstance(formula, sympy.Max) else machine.MINIMUM, parts)
+        if isinstance(formula, functions.gcd) and all(part.denominator == 1 for part in parts):
+            return self._fold(machine.GCD, [self._zero, *parts])
+        if isinstance(formula, sympy.Abs):
+            return self._fold(machine.MAXIMUM, [parts[0], self._minus(self._zero, parts[0])])
+        if isinstance(formula, sympy.sign):
+            return self._minus(self._is_less(self._zero, parts[0]), self._is_less(parts[0], self._zero))
+        if isinstance(formula, sympy.floor):
+            return self._floor(parts[0])
+        if isinstance(formula, sympy.ceiling):
+            return self._minus(self._zero, self._floor(self._minus(self._zero, parts[0])))
+        if isinstance(formula, functions.where):
+            cases = self._product(parts[0], parts[1]), self._product(self._not(parts[0]), parts[2])
+            return self._sum([(1, 1, case) for case in cases])
+        if isinstance(formula, functions.mod) and (divisor := formula.args[1]).is_Rational and divisor != 0:
+            times = self._floor(self._sum([((1 / divisor).p, (1 / divisor).q, parts[0])]))
+            return self._sum([(1, 1, parts[0]), (-divisor.p, divisor.q, times)])
         raise _LeftToPython
-    return bound
 
+    def _logic(self, formula: Expression, parts: list[Term]) -> Term:
+        if isinstance(formula, functions.CONJUNCTIONS):
+            return self._fold(machine.MINIMUM, [self._one, *parts])
+        if isinstance(formula, functions.DISJUNCTIONS):
+            return self._fold(machine.MAXIMUM, [self._zero, *parts])
+        if isinstance(formula, (sympy.Not, functions.fails)):
+            return self._not(parts[0])
+        if not isinstance(formula, Relational):
+            raise _LeftToPython
+        if formula.rel_op in ("==", "!="):
+            truth = self._not(self._minus(*parts))
+        else:
+            truth = self._is_less(*(parts if formula.rel_op in ("<", ">=") else reversed(parts)))
+        return truth if formula.rel_op in ("==", "<", ">") else self._not(truth)
 
-def _constant(numerator: int, denominator: int) -> Term:
-    bound, value = _checked(abs(numerator)), np.int64(numerator)
-    return Term(lambda sheet: value, bound, denominator)
+    def _new(self, operation: int, bound: int, a: int = 0, b: int = 0, number: int = 0) -> Term:
+        if max(bound, abs(number)) > _LARGEST:
+            raise _LeftToPython
+        return Term(self._registers.setdefault((operation, a, b, number), len(self._registers)), bound)
 
+    def _constant(self, value: int) -> Term:
+        return self._new(machine.CONSTANT, abs(value), number=value)
 
-def _apply(function: Callable[..., Any], parts: list[Term], bound: int, denominator: int = 1) -> Term:
-    computes = [part.compute for part in parts]
-    return Term(lambda sheet: function(*[each(sheet) for each in computes]), _checked(bound), denominator)
+    def _sum(self, multiples: Sequence[tuple[int, int, Term]]) -> Term:
+        """Of each (p, q, term), p/q times the term."""
+        common, total = math.lcm(*(q * term.denominator for _, q, term in multiples)), self._zero
+        for p, q, term in multiples:
+            factor = p * common // (q * term.denominator)
+            if total == self._zero and factor == 1:
+                total = term
+            else:
+                bound = total.bound + abs(factor) * term.bound
+                total = self._new(machine.ADD_MULTIPLE, bound, total.register, term.register, factor)
+        return total._replace(denominator=common)
 
+    def _minus(self, a: Term, b: Term) -> Term:
+        return self._sum([(1, 1, a), (-1, 1, b)])
 
-def _fold(function: Callable[[Any, Any], Any], parts: list[Term], bound: int, denominator: int = 1) -> Term:
-    computes = [part.compute for part in parts]
-    return Term(
-        lambda sheet: reduce(function, (each(sheet) for each in computes)), _checked(bound), denominator
-    )
+    def _product(self, a: Term, b: Term) -> Term:
+        product = self._new(machine.PRODUCT, a.bound * b.bound, a.register, b.register)
+        return product._replace(denominator=a.denominator * b.denominator)
 
+    def _floor(self, term: Term) -> Term:
+        return self._new(
+            machine.QUOTIENT, term.bound // term.denominator + 1, term.register, 0, term.denominator
+        )
 
-def _over_one_denominator(parts: list[Term]) -> list[Term]:
-    common = math.lcm(*(part.denominator for part in parts))
-    return [
-        part
-        if (factor := common // part.denominator) == 1
-        else _fold(operator.mul, [_constant(factor, 1), part], factor * part.bound, common)
-        for part in parts
-    ]
+    def _not(self, term: Term) -> Term:
+        return self._new(machine.IS_ZERO, 1, term.register)
+
+    def _is_less(self, a: Term, b: Term) -> Term:
+        return self._new(machine.IS_NEGATIVE, 1, self._minus(a, b).register)
+
+    def _fold(self, operation: int, parts: list[Term]) -> Term:
+        """For the operations that keep a common denominator, and give nothing larger than their operands."""
+        common = math.lcm(*(part.denominator for part in parts))
+        total, *others = (self._sum([(common // x.denominator, 1, x._replace(denominator=1))]) for x in parts)
+        for other in others:
+            total = self._new(operation, max(total.bound, other.bound), total.register, other.register)
+        return total._replace(denominator=common)

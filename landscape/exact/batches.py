@@ -48,9 +48,8 @@ def _judge(landscape: Landscape, array: Integers, columns: slice) -> Judgement:
     verdicts = np.full(len(array), BREAKS_A_FORMULA, dtype=np.int8)
     rows = np.flatnonzero(((low <= array) & (array <= high)).all(axis=1))
     points = Points(check, array[rows])
-    for formula in check.formulas:
-        holds = points.column(formula).astype(np.bool_)
-        rows, points = rows[holds], points.only(holds)
+    holds = points.meeting(check.formulas)
+    rows, points = rows[holds], points.only(holds)
     verdicts[rows] = EXIT
     for condition in check.functions:
         answers = np.full(len(rows), REFUSED_BY_A_FUNCTION, dtype=np.int8)

@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
-from branewalk.landscape.jit.decorators import Result
-
+Result = TypeVar("Result")
 PAUSE = 0.05
 """The longest that a waiting thread stays deaf, in seconds."""
 

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,7 +13,14 @@ from random_landscapes import random_landscape
 
 import branewalk as bw
 from branewalk.landscape.exact import batches
+from branewalk.landscape.exact import points as exact_points
 from branewalk.landscape.exact.points import Points
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _arrays_at_once():
+    with patch.object(exact_points, "_POINTS_BEFORE_ARRAYS", 0):
+        yield
 
 
 def grid(landscape):

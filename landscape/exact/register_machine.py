@@ -1,0 +1,67 @@
+"""Runs a list of integer operations on many points. It rewrites nothing and skips nothing."""
+
+import math
+
+import numpy as np
+
+from branewalk.landscape.arrays import Integers
+from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.jit.decorators import inlined
+
+CONSTANT, COORDINATE, ADD_MULTIPLE, PRODUCT, QUOTIENT, MINIMUM, MAXIMUM, GCD, IS_ZERO, IS_NEGATIVE = range(10)
+"""The first entry of a row of a program. The others are two registers, a and b, and a number."""
+_LANES = 32  # points at a time, so that the registers stay in the processor's cache
+
+
+def run_program(program: Integers, wanted: Integers, points: Integers) -> Integers:
+    """Row i of `program` fills register i. The result has a column for each of the `wanted` registers."""
+    registers = np.zeros((len(program), _LANES), dtype=np.int64)
+    results = np.empty((len(points), len(wanted)), dtype=np.int64)
+    arguments = program, wanted, np.array(points, order="C"), registers, results
+    compiled(_run, *arguments)(*arguments)
+    return results
+
+
+@inlined
+def _run(
+    program: Integers, wanted: Integers, points: Integers, registers: Integers, results: Integers
+) -> None:
+    for first in range(0, len(points), _LANES):
+        lanes = min(_LANES, len(points) - first)
+        for place in range(len(program)):
+            operation, number, out = program[place, 0], program[place, 3], registers[place]
+            a, b = registers[program[place, 1]], registers[program[place, 2]]
+            if operation == ADD_MULTIPLE:
+                for i in range(lanes):
+                    out[i] = a[i] + number * b[i]
+            elif operation == PRODUCT:
+                for i in range(lanes):
+                    out[i] = a[i] * b[i]
+            elif operation == MINIMUM:
+                for i in range(lanes):
+                    out[i] = min(a[i], b[i])
+            elif operation == MAXIMUM:
+                for i in range(lanes):
+                    out[i] = max(a[i], b[i])
+            elif operation == COORDINATE:
+                for i in range(lanes):
+                    out[i] = points[first + i, number]
+            else:
+                for i in range(lanes):
+                    out[i] = _rarer(operation, a[i], b[i], number)
+        for i in range(lanes):
+            for column in range(len(wanted)):
+                results[first + i, column] = registers[wanted[column], i]
+
+
+@inlined
+def _rarer(operation: int, a: int, b: int, number: int) -> int:
+    if operation == CONSTANT:
+        return number
+    if operation == IS_ZERO:
+        return int(a == 0)
+    if operation == IS_NEGATIVE:
+        return int(a < 0)
+    if operation == QUOTIENT:
+        return a // number
+    return math.gcd(a, b)
