@@ -11,7 +11,13 @@ import numpy as np
 import pandas as pd
 
 from branewalk.analyses.statistics import histograms
-from branewalk.analyses.statistics.intervals import doubt_about, groups_disagree, interval, weighted_mean
+from branewalk.analyses.statistics.intervals import (
+    doubt_about,
+    groups_disagree,
+    interval,
+    is_uneven,
+    weighted_mean,
+)
 from branewalk.analyses.tables.cells import Cell
 from branewalk.landscape.arrays import Reals
 from branewalk.landscape.errors import InputError
@@ -217,6 +223,8 @@ def _disagreement(runs: list[Measurement], pooling: _Pooling) -> str | None:
     is_late = np.array(
         [2 * n >= len(run.parts) for run in runs for n in range(len(run.parts))], dtype=np.int64
     )
+    if is_uneven(totals, pooling.steps):
+        return "the parts are too short, and scatter by more than their mean"
     if groups_disagree(totals, pooling.steps, streams):
         return "independent workers or runs disagree"
     return (

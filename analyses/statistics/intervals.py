@@ -11,7 +11,7 @@ from branewalk.landscape.arrays import Integers, Reals
 # Weights have long upper tails, so a sample that has not yet met its large weights looks too low and too sure.
 # With these limits the intervals held the truth in the tests of benchmarks/estimates.py.
 _FEWEST_PARTS = 12
-_LARGEST_ERROR = 0.25  # the standard error, over the count
+_LARGEST_ERROR = 0.2  # the standard error, over the count
 _LARGEST_SHARE = 0.25  # of the count, from one part
 _DISAGREEMENT = 0.002  # how seldom chance alone may make groups of parts look as different
 
@@ -57,6 +57,15 @@ def doubt_about(values: Reals, weights: Reals) -> str | None:
     if (error := weighted_mean(values, weights).error) > _LARGEST_ERROR:
         return f"the independent parts disagree, with a standard error of {error:.0%}"
     return None
+
+
+def is_uneven(values: Reals, weights: Reals) -> bool:
+    """Whether a part's standard deviation is above its mean.
+
+    Such parts are made of a few lucky finds, and a thousand of them can agree and still miss most of the count.
+    """
+    mean = weighted_mean(values, weights)
+    return mean.error**2 * mean.freedom > 1
 
 
 def groups_disagree(values: Reals, weights: Reals, groups: Integers) -> bool:

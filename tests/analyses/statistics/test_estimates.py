@@ -30,7 +30,7 @@ def test_intervals_of_skewed_parts_hold_the_mean(spread):
         for n in range(300)
     ]
     given = [count for count in (pool([run]) for run in runs) if not count.doubt]
-    assert len(given) > 200
+    assert len(given) > 120
     assert 0.92 < np.mean([count.low <= 1e6 <= count.high for count in given]) < 0.99
 
 
@@ -42,6 +42,7 @@ def test_intervals_of_skewed_parts_hold_the_mean(spread):
         ([measured(noisy(0, parts=5))], "12 independent parts"),
         ([measured([*noisy(0), 3e7])], "a few weights dominate"),
         ([measured([0, 0, 0, 0, 1e6] * 6)], "parts disagree"),
+        ([measured([0, 0, 0, 0, 1e6] * 100)], "parts are too short"),
         ([measured(noisy(0)), measured(noisy(1, mean=1.5e6), seed=1)], "runs disagree"),
         ([measured(noisy(0, parts=10) + noisy(1, parts=10, mean=2e6))], "early and the late"),
         ([measured(noisy(0), found=2 * 10**6)], "more vacua were verified"),

@@ -34,6 +34,7 @@ SAMPLERS: dict[str, Callable[[Landscape, np.random.SeedSequence], Sampler]] = {
 _SMALLEST_PART, _GROWTH, _LEARNING_SHARE = 20_000, 12, 0.2
 # In the first rounds the methods race, and annealing tries out its pulls. They never count towards an interval.
 _ROUNDS_OF_A_RACE, _ROUNDS_COMPARED = 12, 8
+_UNSTEADY = 3  # a mean this many times its lower quartile rests on a few parts, and the race goes on
 # Listing may take a third of the budget, and is tried if there seem to be no more vacua than it can verify in that.
 _LISTING_SHARE, _LISTED_A_SECOND, _STEPS_A_LISTED = 1 / 3, 50_000, 100
 _LISTING_DUE = 1 / 10  # of the budget; the estimate then decides even if it has no interval
@@ -62,10 +63,24 @@ class Series:
         if len(self.counts) == _ROUNDS_OF_A_RACE + 1:
             self.tallies = tallies
 
-    def merit(self) -> tuple[float, float]:
-        """Unbiased estimates all have the same mean, so the steadier has the higher lower quartile."""
-        counts = self.counts or [0.0]
-        return float(np.quantile(counts[-_ROUNDS_COMPARED:], 0.25)), float(np.count_nonzero(counts))
+    @property
+    def recent_mean(self) -> float:
+        return float(np.mean(self.counts[-_ROUNDS_COMPARED:] or 0))
+
+    @property
+    def recent_quartile(self) -> float:
+        return float(np.quantile(self.counts[-_ROUNDS_COMPARED:] or [0], 0.25))
+
+    @property
+    def is_steady(self) -> bool:
+        return 0 < self.recent_mean < _UNSTEADY * self.recent_quartile
+
+    def merit(self) -> tuple[float, int]:
+        """Unbiased estimates have one mean, so the better has the higher lower quartile.
+
+        A mean far above that of a rival counts too, since it shows vacua that the rival is missing.
+        """
+        return max(self.recent_quartile, self.recent_mean / _UNSTEADY), sum(map(bool, self.counts))
 
 
 class Counting:
@@ -95,12 +110,15 @@ class Counting:
         threads = ThreadPoolExecutor(self._workers)
         try:
             with self.budget.enforced():
+                if self._question.landscape.core:
+                    self._list(share=1)
+                    return
                 self.tallier.prepare()
                 self._rivals = [self._series(name) for name in self._methods(method)]
                 while all(self._round(series, threads) for series in self._rivals):
                     if len(self.best.counts) < _ROUNDS_OF_A_RACE:
                         continue
-                    if self.best.merit()[0]:
+                    if self.best.is_steady:
                         self._rivals = [self.best]
                     if may_list and self._listing_is_due():
                         may_list = False
@@ -152,20 +170,20 @@ class Counting:
 
     def _listing_is_due(self) -> bool:
         budget = self.budget
-        if np.mean(self.best.counts[-_ROUNDS_COMPARED:] or 0) > self._listable():
+        if self.best.recent_mean > self._listable():
             return False
         spent = max(budget.steps / budget.most_steps, budget.seconds() / budget.most_seconds)
-        return spent >= _LISTING_DUE or not self.best.merit()[0] or not pool([self.measurement()]).doubt
+        return spent >= _LISTING_DUE or not self.best.recent_mean or not pool([self.measurement()]).doubt
 
     def _listable(self) -> int:
         most = min(self.budget.most_seconds * _LISTED_A_SECOND, self.budget.most_steps / _STEPS_A_LISTED)
         return int(min(most * _LISTING_SHARE + 1000, Settings.max_vacua))
 
-    def _list(self) -> bool:
+    def _list(self, share: float = _LISTING_SHARE) -> bool:
         """Return whether that was done. What a listing finds is a lower bound even if it fails."""
         budget, landscape = self.budget, self._question.landscape
-        steps = min(budget.steps_left, int(budget.most_steps * _LISTING_SHARE))
-        seconds = min(budget.seconds_left, budget.most_seconds * _LISTING_SHARE)
+        steps = min(budget.steps_left, int(budget.most_steps * share))
+        seconds = min(budget.seconds_left, budget.most_seconds * share)
         if min(steps, seconds) <= 0:
             return False
         result = search(

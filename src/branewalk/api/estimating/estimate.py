@@ -26,6 +26,7 @@ from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.exact.stated_facts import stated_facts
 
 DEFAULT_SECONDS = 20.0
+_NO_SAMPLING = "A landscape that is searched through a core cannot be sampled, only listed."
 _LINE = 100
 _MOST_CELLS = 10_000_000  # of the sample's coordinates, which then take 80 MB
 
@@ -133,6 +134,8 @@ def estimate(
         seconds = DEFAULT_SECONDS
     settings = Settings(steps=steps, seconds=seconds, seed=seed, workers=workers)
     loaded = load(landscape)
+    if loaded.core and not listing:
+        raise InputError(f"{loaded.name}: {_NO_SAMPLING}")
     if loaded.objective or loaded.episodes:
         # An objective would let a listing skip all but the best vacua, and episodes would prove nothing.
         loaded = copy.copy(loaded)
@@ -153,6 +156,10 @@ def estimate(
         steps=budget.steps,
         seconds=budget.seconds(),
         interrupted=budget.stop == "interrupted",
-        notes=[*notes, *counting.tallier.messages],
+        notes=[
+            *notes,
+            *[_NO_SAMPLING] * (bool(loaded.core) and not measurement.parts),
+            *counting.tallier.messages,
+        ],
         _tallies=counting.best.tallies,
     )
