@@ -15,6 +15,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from branewalk.analyses.reports.best_plots import best_figure
 from branewalk.analyses.reports.distribution_plots import distributions
 from branewalk.analyses.statistics import curves, histograms
 from branewalk.analyses.statistics.estimates import Count
@@ -42,12 +43,21 @@ class Section:
     vacua: PagedTable
     observables: list[str]
     estimates: Sequence[Count] = ()
+    improvements: pd.DataFrame | None = None
 
     def comparison(self) -> list[dict[Any, Any]]:
         return curves.comparison(self.histories).to_dict("records")
 
     def plots(self) -> Iterator[tuple[str, str]]:
         return ((by, _plot(curves.spread(self.histories, by), by)) for by in curves.AXES if self.histories)
+
+    def best_plots(self) -> Iterator[tuple[str, str]]:
+        name, sign = self.about["objective"]["name"], self.about["objective"]["sign"]
+        if self.improvements is not None and len(self.improvements):
+            yield from (
+                (by, _address(best_figure(self.improvements, self.runs, name, sign, by)))
+                for by in curves.AXES
+            )
 
     def estimated(self) -> Iterator[tuple[Count, str | None]]:
         """Each estimate, with a picture if it has distributions."""

@@ -24,7 +24,7 @@ from branewalk.campaigns.events import ESTIMATE
 from branewalk.campaigns.storage.completeness import Standing, standing
 from branewalk.campaigns.storage.database import connected
 from branewalk.campaigns.storage.entries import Choice, Entry, choose, listing, read_entries, settings_words
-from branewalk.campaigns.storage.ranking import wanted_by_run
+from branewalk.campaigns.storage.ranking import values_over_time, wanted_by_run
 from branewalk.campaigns.storage.tables import sighting_rows, stored_table
 from branewalk.landscape.errors import InputError
 
@@ -115,6 +115,12 @@ class Store:
         with connected(self.path) as database:
             rows = sighting_rows(database, self._one(landscape))
         return pd.DataFrame(rows, columns=["row", "run", "step", "seconds"])
+
+    def improvements(self, landscape: Choice = None) -> pd.DataFrame:
+        """With an objective: the value of each vacuum that entered a run's list of the best, and when it did."""
+        with connected(self.path) as database:
+            rows = values_over_time(database, self._one(landscape))
+        return pd.DataFrame(rows, columns=["run", "step", "seconds", "value"])
 
     def curves(self, landscape: Choice = None, by: str = "step") -> pd.DataFrame:
         """Vacua found by each step or second: the median, least and most over the seeds of each method."""
@@ -220,6 +226,7 @@ class Store:
                 vacua=stored_table(self.path, [entry], undecided=False),
                 observables=entry.observables,
                 estimates=self.estimates(number),
+                improvements=self.improvements(number),
             )
             for (number, entry), facts in zip(
                 entries.items(), overview.reset_index().to_dict("records"), strict=True

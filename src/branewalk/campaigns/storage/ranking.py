@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -39,3 +40,17 @@ def wanted_by_run(database: sqlite3.Connection, entry: Entry) -> dict[int, int]:
 def best_vacua(database: sqlite3.Connection, entry: Entry) -> list[int]:
     most = max(wanted_by_run(database, entry).values(), default=0)
     return [row.vacuum for row in ranking(database, entry)[:most]]
+
+
+def values_over_time(database: sqlite3.Connection, entry: Entry) -> list[tuple[int, int, float, float]]:
+    """The run, step, second and value of each vacuum that entered a run's list, if the value fits a float."""
+    query = """SELECT sightings.run, sightings.step, seconds, observables FROM sightings
+        JOIN vacua ON vacuum = id WHERE landscape = ? AND verified"""
+    rows = database.execute(query, [entry.number]).fetchall() if entry.objective else []
+    cells = observable_columns([row[-1] for row in rows], 1)[0]
+    values = (Fraction(cell) if isinstance(cell, str) else cell for cell in cells)
+    return [
+        (*row[:3], float(value))
+        for row, value in zip(rows, values, strict=True)
+        if value is not None and abs(value) < sys.float_info.max
+    ]
