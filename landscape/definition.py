@@ -1,5 +1,6 @@
 """The `Landscape`: a physicist's one statement of coordinates, conditions, moves and symmetries."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from branewalk.landscape.moves import Assign, Move, flatten
 from branewalk.landscape.objective import Objective
 from branewalk.landscape.presentation import Presentation
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_changes
+from branewalk.landscape.transport import Portable
 
 MAX_COORDINATES = 20_000
 MAX_MAGNITUDE = 2**60
@@ -66,7 +68,7 @@ class Core:
     reason: str | None
 
 
-class Landscape:
+class Landscape(Portable):
     """An integer grid with walls, pitfalls and exits.
 
     A point that breaks a range or a boundary is a wall. One that breaks consistency is a pitfall. A
@@ -115,6 +117,17 @@ class Landscape:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_derived": {}}
+
+    def __copy__(self) -> "Landscape":
+        """A landscape that can be added to without changing this one."""
+        other = object.__new__(type(self))
+        for name, value in self.__getstate__().items():
+            setattr(other, name, copy.copy(value))
+        return other
+
+    def forget_derived(self) -> None:
+        """Call this after setting an attribute from which something may have been derived."""
+        self._derived.clear()
 
     def derived(self, make: Callable[["Landscape"], Derived]) -> Derived:
         """`make(self)`, kept until the landscape next changes."""

@@ -8,13 +8,12 @@ from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
-from cloudpickle import dumps as to_bytes
-from cloudpickle import loads as from_bytes
 
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.exact.batches import Judgement, judge
 from branewalk.landscape.jit.waiting import compiling, result_of, this_thread
+from branewalk.landscape.transport import from_bytes, to_bytes
 
 # The clock only decides how candidates are cut up and where they are judged, which changes no verdict.
 _SECONDS_A_CHUNK, _LONGEST_CHUNK = 0.1, 0.4

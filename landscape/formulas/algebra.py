@@ -4,7 +4,6 @@ A value is a sympy number, a sympy condition, a text, or a list of values. Const
 the rest is built so that sympy changes neither its value nor the points at which it is undefined.
 """
 
-import copyreg
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -50,18 +49,6 @@ _SIMPLIFIED = (sympy.Add, sympy.Mul, sympy.Pow)
 
 def _as_written(kind: Any, *arguments: Expression) -> Expression:
     return kind(*arguments, evaluate=False)
-
-
-def _pickle_as_written(formula: Expression) -> tuple[Any, tuple[Any, ...]]:
-    return _as_written, (type(formula), *formula.args)
-
-
-# sympy evaluates what it unpickles, which on a worker would turn `abs(1/x) >= 0` into True.
-for _kind in (
-    *(relation for relation, _ in _RELATIONS.values()),
-    *(sympy.Not, sympy.Abs, sympy.Max, sympy.Min, sympy.Pow, sympy.floor, sympy.ceiling, sympy.sign),
-):
-    copyreg.pickle(_kind, _pickle_as_written)
 
 
 class Filtered(NamedTuple):

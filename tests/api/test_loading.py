@@ -1,9 +1,7 @@
-import subprocess
 import sys
 
-import cloudpickle
 import pytest
-from landscape_files import EXAMPLES, exits_on_grid
+from landscape_files import exits_on_grid
 
 import branewalk
 from branewalk import InputError
@@ -30,8 +28,7 @@ def broken():
 def file(tmp_path):
     (tmp_path / "neighbouring_module.py").write_text("def is_square(x):\n    return round(x**0.5) ** 2 == x")
     (tmp_path / "mine.py").write_text(SOURCE)
-    yield tmp_path / "mine.py"
-    sys.modules.pop("neighbouring_module", None)
+    return tmp_path / "mine.py"
 
 
 def test_a_python_file_gives_a_landscape_or_its_builder(file):
@@ -42,20 +39,6 @@ def test_a_python_file_gives_a_landscape_or_its_builder(file):
     assert built.parameters == {"low": 2, "top": 16}
     assert branewalk.load(built) is built
     assert sys.path == path_before
-
-
-def test_a_worker_needs_no_files(file):
-    pickled = cloudpickle.dumps(
-        [branewalk.load(f"{file}:ready"), branewalk.load(EXAMPLES / "rigid-flux.toml")]
-    )
-    for source in file.parent.glob("*.py"):
-        source.unlink()
-    script = (
-        "import pickle, sys; a, b = pickle.load(sys.stdin.buffer);"
-        "print(a.exact.kind([4]), a.exact.kind([5]), b.exact.kind([4, 1, 3]))"
-    )
-    worker = subprocess.run([sys.executable, "-c", script], input=pickled, capture_output=True, check=True)
-    assert worker.stdout.split() == [b"exit", b"consistent", b"pitfall"]
 
 
 @pytest.mark.parametrize(

@@ -2,25 +2,23 @@
 
 import inspect
 import os
-import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import cloudpickle
-
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown
+from branewalk.landscape.exact.calls import OneColumn
 from branewalk.landscape.files.building import read_landscape
+from branewalk.landscape.files.neighbours import FILE_MODULE, Neighbours, WithNeighbours
 from branewalk.landscape.symmetry.invariance import symmetries_proven
 from branewalk.models import BUILT_IN
-
-# No module of this name can be imported, so cloudpickle sends a file's functions to workers by value.
-_USER_MODULE = "branewalk_landscape_file"
 
 
 def load(source: str | os.PathLike[str] | Landscape, /, **parameters: Any) -> Landscape:
@@ -75,58 +73,73 @@ def _build(builder: Callable[..., Landscape], parameters: Mapping[str, Any]) -> 
 
 def load_name(path: Path, name: str) -> object:
     """What a user's Python file calls `name`."""
-    if not path.is_file():
-        raise InputError(f"{path}: No such file or directory")
-    with _running(path) as module:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    with _running(path) as (module, _):
         if not hasattr(module, name):
             raise unknown("name", name, [key for key, x in vars(module).items() if isinstance(x, type)])
         return getattr(module, name)
 
 
 def _from_python(path: Path, name: str, parameters: Mapping[str, Any]) -> Landscape:
-    if not path.is_file():
-        raise InputError(f"{path}: No such file or directory")
-    with _running(path) as module:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    with _running(path) as (module, neighbours):
         offered = {
             key: value
             for key, value in vars(module).items()
-            if isinstance(value, Landscape) or getattr(value, "__module__", None) == _USER_MODULE
+            if isinstance(value, Landscape) or getattr(value, "__module__", None) == FILE_MODULE
         }
         if not hasattr(module, name):
             raise unknown("name", name, offered)
         found = getattr(module, name)
-        if isinstance(found, Landscape):
-            return _find(found, parameters)
         landscape = _build(found, parameters) if callable(found) else found
         if not isinstance(landscape, Landscape):
             raise InputError(f"{name} must be a Landscape or return one, not {type(landscape).__name__}")
+        if landscape is found:
+            _find(landscape, parameters)
+    if neighbours.sources:
+        _lend(neighbours, landscape)
     # Two settings of one file must not pass for the same landscape.
     landscape.parameters = {**parameters, **landscape.parameters}
     return landscape
 
 
 @contextmanager
-def _running(path: Path) -> Iterator[ModuleType]:
-    """A module for a user's file, which may import its neighbours. Its errors name the line."""
-    module, folder = ModuleType(_USER_MODULE), path.resolve().parent
-    module.__file__ = str(path)
-    earlier = set(sys.modules)
-    sys.modules[_USER_MODULE] = module
-    sys.path.append(str(folder))
+def _running(path: Path) -> Iterator[tuple[ModuleType, Neighbours]]:
+    """Run a user's file, which may import its neighbours. Its errors name the line."""
+    if not path.is_file():
+        raise InputError(f"{path}: No such file or directory")
+    neighbours = Neighbours(path)
     try:
-        yield module
+        with neighbours:
+            yield neighbours.run(path), neighbours
     except (Exception, SystemExit) as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         place = f"{path}, line {frames[-1].lineno}" if frames else path
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{place}: {cause}") from error
-    finally:
-        sys.path.remove(str(folder))
-        sys.modules.pop(_USER_MODULE, None)
-        for name in set(sys.modules) - earlier:
-            top = folder / name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if top.name != "branewalk" and (file == top.with_suffix(".py") or top in file.parents):
-                cloudpickle.register_pickle_by_value(sys.modules[name])
+
+
+def _lend(neighbours: Neighbours, landscape: Landscape) -> None:
+    """Let each of the user's functions in the landscape import the neighbours of its file."""
+    wrappers: dict[int, WithNeighbours] = {}
+
+    def wrapped(function: Any) -> Any:
+        if isinstance(function, OneColumn):
+            return OneColumn(wrapped(function.function))
+        if function is None or _is_ours(function):
+            return function
+        return wrappers.setdefault(id(function), WithNeighbours(neighbours, function))
+
+    landscape.conditions = [replace(x, function=wrapped(x.function)) for x in landscape.conditions]
+    landscape.columns = [replace(x, function=wrapped(x.function)) for x in landscape.columns]
+    landscape.readers = {name: wrapped(reader) for name, reader in landscape.readers.items()}
+    landscape.display = wrapped(landscape.display)
+    if landscape.objective:
+        landscape.objective = replace(landscape.objective, function=wrapped(landscape.objective.function))
+    if landscape.core:
+        _lend(neighbours, landscape.core.landscape)
+        landscape.core = replace(landscape.core, completions=wrapped(landscape.core.completions))
+    landscape.forget_derived()
+
+
+def _is_ours(function: Any) -> bool:
+    inner = function.func if isinstance(function, partial) else function
+    return str(getattr(inner, "__module__", "")).startswith("branewalk.")

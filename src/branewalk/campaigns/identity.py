@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from branewalk.api.loading import load
-from branewalk.campaigns.parcels import parcel
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.identity.meaning import Meaning
 from branewalk.landscape.identity.text import parameters_text, statement_lines
+from branewalk.landscape.transport import to_bytes
 from branewalk.models import PHYSICS_VERSIONS
 
 
@@ -40,7 +40,7 @@ class Identity:
         columns = [part.function for part in landscape.columns if part.names[0] not in self.built_in_columns]
         self.has_own_judges = any(conditions) or bool(landscape.objective and landscape.objective.function)
         self.own_functions = list(filter(None, [*conditions, *columns]))
-        self.code = hashlib.sha256("\n".join(self.lines).encode() + parcel(self.own_functions)).hexdigest()
+        self.code = hashlib.sha256("\n".join(self.lines).encode() + to_bytes(self.own_functions)).hexdigest()
 
     @property
     def has_own_claims(self) -> bool:

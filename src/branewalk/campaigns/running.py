@@ -12,13 +12,13 @@ from branewalk.agents.search.driver import available_cores
 from branewalk.agents.settings import MAX_WORKERS
 from branewalk.campaigns.events import Event, Failed, Finished, Job, Remark, Surveyed
 from branewalk.campaigns.identity import Identity
-from branewalk.campaigns.parcels import parcel
 from branewalk.campaigns.plan import Planned, plan_runs, read_campaign
 from branewalk.campaigns.storage.recording import Recorder, recording
 from branewalk.campaigns.store import Store
 from branewalk.campaigns.workers.local import LocalRunner
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
+from branewalk.landscape.transport import to_bytes
 
 
 class Runner(Protocol):
@@ -67,7 +67,7 @@ def campaign(
         source = Path(file).expanduser()
         plan = plan_runs(read_campaign(source) | stated, source.absolute().parent)
     identities = _identities(plan, path)
-    parcels = {each.code: parcel(each.landscape) for each in identities}
+    parcels = {each.code: to_bytes(each.landscape) for each in identities}
     with recording(path, notify) as recorder:
         jobs = recorder.enter(plan, identities)
         work = _Work(recorder, jobs, notify)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import pickle
 import threading
 import time
 import traceback
@@ -32,6 +31,7 @@ from branewalk.campaigns.packing import Packing
 from branewalk.campaigns.workers.rejections import Rejections
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
+from branewalk.landscape.transport import from_bytes
 
 _SECONDS_BETWEEN_SAVES = 0.5
 _FINDS_AT_ONCE = 5000
@@ -47,7 +47,7 @@ def perform(job: Job, parcel: bytes, send: Send) -> None:
             raise InputError(f"the worker has {VERSIONS}; it needs {job.versions}")
         # Runs come landscape by landscape, and the object keeps its compiled plans.
         if getattr(_last_used, "key", None) != (key := (job.landscape, hashlib.sha256(parcel).digest())):
-            _last_used.landscape, _last_used.key = pickle.loads(parcel), key
+            _last_used.landscape, _last_used.key = from_bytes(parcel), key
             _last_used.rejections = Rejections()
             if job.keeps_rejections:
                 _last_used.rejections.watch(_last_used.landscape)
@@ -74,7 +74,7 @@ class _Run:
         self._last_sent = time.monotonic()
 
     def search(self) -> None:
-        own_agent = {"agent": pickle.loads(self._job.agent)} if self._job.agent else {}
+        own_agent = {"agent": from_bytes(self._job.agent)} if self._job.agent else {}
         try:
             outcome = search(
                 self._landscape, on_progress=self._progress, **self._job.settings | own_agent
