@@ -12,9 +12,9 @@ from branewalk.agents.asking.runner import keywords_for
 from branewalk.agents.settings import Settings
 from branewalk.api.searching import agent_class
 from branewalk.campaigns.events import ESTIMATE
-from branewalk.campaigns.parcels import parcel
 from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.identity.text import parameters_text
+from branewalk.landscape.transport import to_bytes
 
 _DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name != "options"}
 _BUDGET_AND_SEED = ("steps", "seconds", "seed")
@@ -55,7 +55,7 @@ class RunMaker:
                 else _file_texts(Path(name.rpartition(":")[0]).expanduser())
             )
             code = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
-            self._agents[given] = found, parcel(found), code
+            self._agents[given] = found, to_bytes(found), code
         found, sent, code = self._agents[given]
         keywords_for(found, checked)
         return Run(settings, _chosen({**settings, "agent": f"{name} code={code}"}), sent)
