@@ -24,7 +24,8 @@ class Completer:
         self._exits_done, self._undecided_done = len(exits), len(undecided)
         listed = [(point, find.run, find.step) for find in pending for point in self._completions(find)]
         if listed:
-            self._rows.verify(*(np.array(column, dtype=np.int64) for column in zip(*listed, strict=True)))
+            points, runs, steps = (np.array(column, dtype=np.int64) for column in zip(*listed, strict=True))
+            self._rows.verify(points, runs, steps)
 
     def doubts(self) -> list[str]:
         """What forbids the word "complete", beyond the claims of the core itself."""

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, compress
+from functools import lru_cache
+from itertools import combinations, pairwise, starmap
 from typing import Any
 
+import numpy as np
 from sympy import Add
 
+from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import MAX_COORDINATES, Landscape
 from branewalk.landscape.errors import InputError, unknown, whole_number
-from branewalk.landscape.exact.check import Point
+from branewalk.landscape.exact.points import Point, Points
 from branewalk.landscape.formulas.sympy_functions import all_of, count
 from branewalk.landscape.moves import Step, Transfer
 from branewalk.models.d6.builder import state_tadpoles
@@ -60,7 +63,7 @@ def brane_numbers(
         state_fact(landscape, f"room_{i}{j}", at_least(U[i] * unfilled[i] + U[j] * unfilled[j]))
     landscape.move(Step(N), *([Transfer(N)] if len(N) > 1 else []))
     landscape.start_at([0] * len(N))
-    landscape.observables(["stacks", "fillers", "gauge_group", "rank"], grid.observe)
+    landscape.observables(["stacks", "fillers", "gauge_group", "rank"], grid.observe, batched=True)
     landscape.readers["stacks"] = grid.read_point
     landscape.display = grid.display
     add_paper_layouts(landscape, orientifold)
@@ -79,22 +82,27 @@ class _Grid:
         self.singles = [Stack(1, *charges(wrapping)) for wrapping in cycles]
         self.charges = [(*stack.X, *stack.Y) for stack in self.singles]
         self._texts = [as_json(list(wrapping))[1:] for wrapping in cycles]
-        self._covering = orientifold.covering
 
     def rows(self, point: Point) -> list[list[int]]:
         return [
             [size, *wrapping] for size, wrapping in zip(point.coordinates, self.cycles, strict=True) if size
         ]
 
-    def observe(self, point: Point) -> tuple[str, str, str, int]:
-        numbers = point.coordinates
-        sizes = list(filter(None, numbers))
-        fillers = [rest // self._covering for rest in point["unfilled"]]
-        stacks = ",".join(
-            [f"[{size},{text}" for size, text in zip(sizes, compress(self._texts, numbers), strict=True)]
+    def observe(self, points: Points) -> tuple[list[str], list[str], list[str], Integers]:
+        """`stacks`, `fillers`, `gauge_group` and `rank`, for a batch."""
+        numbers, fillers = points.coordinates, points["unfilled"] // self.orientifold.covering
+        rows, cycles = np.nonzero(numbers)
+        sizes = numbers[rows, cycles].tolist()
+        stacks = [f"[{size},{self._texts[i]}" for size, i in zip(sizes, cycles.tolist(), strict=True)]
+        unitary = [f"U({size})" for size in sizes]
+        spans = list(starmap(slice, pairwise(np.searchsorted(rows, range(points.count + 1)).tolist())))
+        planes = list(map(_filler_cells, map(tuple, fillers.tolist())))
+        return (
+            [f"[{','.join(stacks[span])}]" for span in spans],
+            [text for text, _ in planes],
+            [" x ".join(unitary[span] + groups) for span, (_, groups) in zip(spans, planes, strict=True)],
+            numbers.sum(axis=1) + fillers.sum(axis=1),
         )
-        factors = [f"U({size})" for size in sizes] + [f"USp({2 * count})" for count in fillers if count]
-        return f"[{stacks}]", as_json(fillers), " x ".join(factors), sum(sizes) + sum(fillers)
 
     def display(self, point: Point) -> str:
         rows = self.rows(point)
@@ -113,6 +121,11 @@ class _Grid:
                 )
             numbers[name] += size
         return list(numbers.values())
+
+
+@lru_cache(maxsize=2**16)
+def _filler_cells(fillers: tuple[int, ...]) -> tuple[str, list[str]]:
+    return as_json(fillers), [f"USp({2 * count})" for count in fillers if count]
 
 
 def _state_standard_model(landscape: Landscape, grid: _Grid, N: list[Any]) -> None:

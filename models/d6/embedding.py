@@ -1,7 +1,7 @@
 """Can the Standard Model's five stacks be drawn from the branes of a vacuum?"""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 
 from branewalk.models.d6.charges import Orientifold, Stack, charges
@@ -27,16 +27,17 @@ def standard_model_within(
     oriented = {
         turned: name for name in stock for turned in ([name] if name in planes else [name, _image(name)])
     }
-    charge = {wrapping: charges(wrapping) for wrapping in oriented}
+    brane = {wrapping: Stack(1, *charges(wrapping)) for wrapping in oriented}
     for a in (wrapping for wrapping, name in oriented.items() if stock[name] >= 3):
         weak = [
             b
             for b in stock
-            if sum(orientifold.intersections(Stack(3, *charge[a]), Stack(2, *charge[b]))) == families
+            if stock[b] >= 2 and sum(orientifold.intersections(brane[a], brane[b])) == families
         ]
-        for singles in combinations_with_replacement(oriented, 3) if weak else ():
-            if any(map(sum, zip(*(charge[wrapping][1] for wrapping in (a, *singles)), strict=True))):
-                continue  # the hypercharge would be massive
+        has_sextets = orientifold.tensors(brane[a])[0]
+        for singles in _massless_triples(brane, brane[a].Y) if weak and not has_sextets else ():
+            if sum(orientifold.intersections(brane[a], brane[c])[1] for c in singles) != -families:
+                continue  # the up antiquarks would be too few or too many
             for b in weak:
                 drawn = Counter(oriented[wrapping] for wrapping in (a, a, a, b, b, *singles))
                 visible = [[3, *a], [2, *b], *([1, *wrapping] for wrapping in singles)]
@@ -47,6 +48,16 @@ def standard_model_within(
                 ):
                     return visible
     return None
+
+
+def _massless_triples(brane: dict[Wrapping, Stack], colour: Sequence[int]) -> Iterator[tuple[Wrapping, ...]]:
+    """The U(1) stacks whose Y cancel that of the colour stack, as a massless hypercharge needs."""
+    cycles, with_y = list(brane), defaultdict(list)
+    for position, stack in enumerate(brane.values()):
+        with_y[stack.Y].append(position)
+    for i, j in combinations_with_replacement(range(len(cycles)), 2):
+        wanted = tuple(-sum(ys) for ys in zip(colour, brane[cycles[i]].Y, brane[cycles[j]].Y, strict=True))
+        yield from ((cycles[i], cycles[j], cycles[k]) for k in with_y.get(wanted, ()) if k >= j)
 
 
 def _image(wrapping: Wrapping) -> Wrapping:

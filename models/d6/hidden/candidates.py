@@ -111,7 +111,7 @@ def _kind_b_with(orientifold: Orientifold, along: int, first: int, second: int) 
 
 def _largest_needed(X: Integers, R: Integers, tadpole: int) -> Integers:
     """For each series, the largest of the manual's three bounds on m. X and R are in the order I, J, K, L."""
-    largest = np.maximum(R[:, 1] // X[:, 1], tadpole)
+    largest: Integers = np.maximum(R[:, 1] // X[:, 1], tadpole)
     spare = np.clip(R[:, 2:] - X[:, 2:], 0, tadpole).prod(axis=1)
     paired = np.flatnonzero(spare)
     a, b = _slopes(tadpole)

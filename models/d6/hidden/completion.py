@@ -16,7 +16,7 @@ MAX_CYCLES_TRIED = 3_000_000
 
 # Making one list of candidates takes as long as trying this many of them.
 _TRIES_FOR_A_LIST = 100
-_ALL_MODULI = frozenset({(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)})
+_ALL_MODULI: frozenset[Vector] = frozenset({(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)})
 
 
 class _Partial(NamedTuple):
