@@ -14,7 +14,7 @@ from branewalk.agents.scanning.runner import ScanningRunner
 from branewalk.agents.search.driver import NewSchedule, Schedule
 from branewalk.agents.search.single_runner import DEFAULT_EFFORT
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.budget import SECOND, Stop, Stopped
+from branewalk.agents.shared.budget import SECOND, UNLIMITED, Stop, Stopped
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.runner import Runner
 from branewalk.agents.splitting.plan import plan_splitting
@@ -30,6 +30,7 @@ _PROOF_WITHIN_REACH = 2 * SECOND
 _LEAST_SHARE = 0.06
 _MEMORY = SECOND  # of work, or an eighth of all so far, over which yields are averaged
 _PATIENCE = 8 * SECOND
+_FEWEST_STEPS = 250_000  # One slice of splitting, or one box of scanning, takes a quarter of these.
 _LEAST_ROUND = 10**6  # CP-SAT's rounds report no work
 # The general search asks a function about thousands of points at a time, so following is left alone for this many
 # points, or this share of the landscape. That ends early if few of its points get past the formulas.
@@ -46,7 +47,7 @@ def with_specialist(
 ) -> Schedule:
     """The schedule that `settings.moves` means: a specialist alone, the general search alone, or both."""
     general = partial(new_general, landscape, settings, buffers, weights)
-    name = _suitable(landscape) if settings.moves == "auto" else settings.moves
+    name = _suitable(landscape, settings) if settings.moves == "auto" else settings.moves
     if name not in SPECIALISTS:
         return general()
     specialist = partial(_new_specialist, name, landscape, settings, len(buffers))
@@ -57,9 +58,11 @@ def with_specialist(
     return _Shared(specialist, rival, goes_first, until_proof, landscape.size)
 
 
-def _suitable(landscape: Landscape) -> str | None:
+def _suitable(landscape: Landscape, settings: Settings) -> str | None:
     if landscape.derived(needs_exact_check):
         return "following"
+    if (settings.steps or UNLIMITED) < _FEWEST_STEPS:
+        return None
     plan = landscape.derived(plan_splitting)
     if not isinstance(plan, str) and plan.is_promising:
         return "splitting"
@@ -70,7 +73,7 @@ def _new_specialist(name: str, landscape: Landscape, settings: Settings, workers
     if name == "following":
         return AskingRunner(BestFirst, landscape, settings, 1)
     if name == "splitting" and not isinstance(plan := landscape.derived(plan_splitting), str):
-        return SplittingRunner(landscape, plan, workers, settings.list_length)
+        return SplittingRunner(landscape, plan, workers, settings)
     if name == "scanning" and not isinstance(form := landscape.derived(quadratic_form), str):
         return ScanningRunner(landscape, form, workers, settings.seed)
     raise InputError(

@@ -33,7 +33,9 @@ class PieceRunner(Runner):
             if (piece := self.next_piece(worker)) is None:
                 break
             if size := len(piece.points):
-                found.append((piece.points.copy(), spent_steps + 1 + np.arange(size) * piece.steps // size))
+                found.append(
+                    (piece.points.copy(), spent_steps + np.arange(1, size + 1) * piece.steps // size)
+                )
             spent_steps, spent_work, count = spent_steps + piece.steps, spent_work + piece.work, count + size
         points, met = map(np.concatenate, zip(*found, strict=True))
         self._found[worker] = points, spent_steps - met

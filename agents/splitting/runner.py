@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from branewalk.agents.settings import Settings
 from branewalk.agents.shared.piece_runner import Piece, PieceRunner
 from branewalk.agents.shared.row_test import new_row_test
 from branewalk.agents.shared.standings import Standings
@@ -23,17 +24,19 @@ class SplittingRunner(PieceRunner):
 
     name = "splitting"
 
-    def __init__(self, landscape: Landscape, plan: SplittingPlan, workers: int, best: int) -> None:
+    def __init__(self, landscape: Landscape, plan: SplittingPlan, workers: int, settings: Settings) -> None:
         super().__init__(len(landscape.coordinates), workers)
         self._landscape, self._plan, self._window, self._workers = landscape, plan, plan.window, workers
         self._test = new_row_test(len(landscape.coordinates), violations_of(landscape, plan))
         self._needed = self._window.reach(None)  # No exit further out can enter the list.
+        self._seed = settings.seed
         self._standings: Standings | None = None
         self._covered, self._patience = -math.inf, 2 * WORK_A_PAIR * _PAIRS_TO_FILL
         spread = self._window.sum.high - self._window.sum.low
         self._list(int(_LISTED_SHARE * spread) if self._window.slope else self._needed)
-        density = self._slices.density * min(1, _PAIRS_TO_FILL / (self._slices.pairs + 1))
-        self._begin(int(_SURPLUS * best / (2 * density)) if self._window.slope and density else self._listed)
+        pairs = min(_PAIRS_TO_FILL, (settings.steps or math.inf) / 2)
+        density = self._slices.density * min(1, pairs / (self._slices.pairs + 1)) / settings.list_length
+        self._begin(int(_SURPLUS / (2 * density)) if self._window.slope and density else self._listed)
 
     @property
     def exhausted(self) -> bool:
@@ -80,7 +83,7 @@ class SplittingRunner(PieceRunner):
     def _list(self, reach: int) -> None:
         self._listed = min(reach, self._needed)
         ends = self._window.within(self._listed)
-        self._slices = Slices(build_lists(self._landscape, self._plan, *ends), *ends)
+        self._slices = Slices(build_lists(self._landscape, self._plan, *ends), *ends, self._seed)
         size = len(self._landscape.coordinates)
         self._matchers = [Matcher(self._slices, self._test.copy(), size) for _ in range(self._workers)]
 

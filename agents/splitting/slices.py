@@ -20,13 +20,15 @@ _WORK_A_CALL, _WORK_A_COMPARISON = 10_000, 3
 _BINS = 512
 # A slice costs a bisection for each outer row, so it should hold several pairs for each.
 _FEWEST_PAIRS, _MOST_PAIRS, _PAIRS_AN_OUTER_ROW = 2**16, 2**21, 8
+# Runs that end before their pass does should not all search the same slices, so seeds begin at different ones.
+_SEEDS_APART, _SHARE_FOR_SEEDS = 251, 0.2
 _MOST_FOUND = 2048
 
 
 class Slices:
     """Histograms of the two halves, and from them slices with about equally many pairs each."""
 
-    def __init__(self, lists: Lists, low: int, high: int) -> None:
+    def __init__(self, lists: Lists, low: int, high: int, seed: int) -> None:
         self.lists = lists
         self.capacity = _FEWEST_PAIRS
         while self.capacity < min(
@@ -52,7 +54,8 @@ class Slices:
             self.count = 1 + int(self.pairs / (0.8 * self.capacity))
             self.density = float(left @ right / self._edges[1])
             richest = np.argmax(left * right / (left + right + 1))
-            self._richest = int(self.count * self._cumulative[richest] / self.pairs)
+            shift = seed % _SEEDS_APART / _SEEDS_APART * _SHARE_FOR_SEEDS
+            self._richest = int(self.count * (self._cumulative[richest] / self.pairs + shift))
 
     def ends(self, turn: int) -> tuple[int, int]:
         """A slice's least and greatest value. Turns go outwards from the slice with most matches for its work."""
