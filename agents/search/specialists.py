@@ -33,8 +33,10 @@ _PATIENCE = 8 * SECOND
 _FEWEST_STEPS = 250_000  # One slice of splitting, or one box of scanning, takes a quarter of these.
 _LEAST_ROUND = 10**6  # CP-SAT's rounds report no work
 # The general search asks a function about thousands of points at a time, so following is left alone for this many
-# points, or this share of the landscape. That ends early if few of its points get past the formulas.
-_POINTS_TO_FOLLOW, _SHARE_TO_FOLLOW, _POINTS_A_CHECK, _FIRST_POINTS = 50_000, 0.25, 10, 1000
+# points, or a quarter of the landscape. That ends early if few of its points get past the formulas.
+_POINTS_TO_FOLLOW, _PARTS, _POINTS_A_CHECK, _FIRST_POINTS = 50_000, 4, 10, 1000
+# Setting up the general search can take a second, which in a vast landscape waits while the specialist finds.
+_VAST, _LONGEST_LEAD = 10**12, 8 * SECOND
 
 
 def with_specialist(
@@ -100,7 +102,7 @@ class _Shared:
         self._general: Schedule | None = None
         self._until_proof = until_proof
         self._first = 0 if goes_first or general is None else 1
-        self._points_to_follow = min(_POINTS_TO_FOLLOW, size // round(1 / _SHARE_TO_FOLLOW))
+        self._size = size
         self._work, self._finds, self._recent_work, self._recent_finds = np.zeros((4, 2))
         self._credit, self._work_at_last_find = 0.0, 0.0
 
@@ -157,9 +159,7 @@ class _Shared:
         specialist, to_proof = self._specialist, self._work_to_proof()
         if isinstance(specialist, SplittingRunner) and specialist.is_idle:
             return 1
-        if self._new_general is None or (
-            isinstance(specialist, AskingRunner) and self._keeps_following(specialist)
-        ):
+        if self._new_general is None or self._keeps_the_lead():
             return 0
         if self._work[self._first] < _HEAD_START:
             return self._first
@@ -167,9 +167,12 @@ class _Shared:
             return int(np.argmin(to_proof))
         return 1 - self._first if self._work[1 - self._first] <= _HEAD_START else int(self._credit <= 0)
 
-    def _keeps_following(self, runner: AskingRunner) -> bool:
-        gets_through = runner.asked < _FIRST_POINTS + _POINTS_A_CHECK * runner.checked
-        return runner.asked < self._points_to_follow and gets_through
+    def _keeps_the_lead(self) -> bool:
+        if isinstance(runner := self._specialist, AskingRunner):
+            gets_through = runner.asked < _FIRST_POINTS + _POINTS_A_CHECK * runner.checked
+            return runner.asked < min(_POINTS_TO_FOLLOW, self._size // _PARTS) and gets_through
+        is_finding = self._work[0] < min(2 * self._work_at_last_find, _LONGEST_LEAD)
+        return bool(is_finding and not self._general and self._size > _VAST)
 
     def _work_to_proof(self) -> list[float]:
         general = [runner.work_to_proof for runner in self._general.runners] if self._general else []

@@ -18,7 +18,7 @@ from branewalk.landscape.jit.cache import load_generated
 
 WIDEST_SCANNED = 48
 _TABLE_CHUNK = 16_384
-_MOST_NODES_IN_BOUNDS = 4000  # of the score; more would take longer to compile than their pruning saves
+_MOST_NODES_IN_BOUNDS = 1500  # of the score; more would take longer to compile than their pruning saves
 PLACE = ("m, table, lists, row, depth", "int <- ints ints rows int int")
 
 
