@@ -18,6 +18,8 @@ RANK = 5
 PAIRS = list(combinations(range(RANK), 2))
 PROOFS = "proved in the manual: line-bundles.md, under 'Why a complete list is complete'"
 
+_MOST_ROWS_LISTED = 7  # with more, stacking never ends anyway, and further facts would only lengthen its code
+
 _zero = partial(sympy.Eq, rhs=0, evaluate=False)
 _at_most = partial(sympy.Le, evaluate=False)
 _at_least = partial(sympy.Ge, evaluate=False)
@@ -58,8 +60,41 @@ def add_conditions(landscape: Landscape, threefold: Threefold, order: int) -> No
     landscape.implied("signs_of_differences", signs_of_differences)
     # Both lists add up to ind(V), because ind(Λ²V) = ind(V) at rank 5.
     landscape.implied("index_bounds", all_of(*(_at_least(x, -36 * order) for x in [*index, *pair_index])))
-    for name in ("no_zero_subset", "stability", "signs_of_differences", "index_bounds"):
+    if threefold.h <= _MOST_ROWS_LISTED:
+        _add_partial_sums(landscape, threefold, order)
+    for name in ("no_zero_subset", "stability", *landscape.implications):
         landscape.vouch(name, PROOFS)
+
+
+def _add_partial_sums(landscape: Landscape, threefold: Threefold, order: int) -> None:
+    """What one, two or three bundles must meet if the others are to complete them.
+
+    It holds for any of them. It is stated for those that stacking has placed when it lists the next choices.
+    """
+    k, square, index = (landscape.symbols[name] for name in ("k", "square", "twelve_index"))
+    pair_index = dict(zip(PAIRS, landscape.symbols["twelve_pair_index"], strict=True))
+    pairs, triples = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3)], [(0, 1, 2), (0, 1, 3)]
+    d = threefold.intersections.tolist()
+    products = [[_dot(k[b], [_sum(zip(row, k[a], strict=True)) for row in matrix]) for matrix in d] for a, b in pairs]
+    # cross[a, b][r] is d_rst k_a^s k_b^t.
+    cross = dict(zip(pairs, landscape.define("cross", products), strict=True))
+
+    def bogomolov(part: tuple[int, ...]) -> Expression:
+        rest = RANK - len(part)
+        terms = [(rest + 1, square[a]) for a in part] + [(2, cross[pair]) for pair in combinations(part, 2)]
+        rows = (_sum([(2 * rest, c), *((n, x[r]) for n, x in terms)]) for r, c in enumerate(threefold.c2))
+        return _at_least(sympy.Max(*rows, evaluate=False), 0)
+
+    landscape.implied("bogomolov", all_of(*map(bogomolov, [*combinations(range(4), 1), *pairs, *triples])))
+
+    facts = [_at_least(_sum((1, index[a]) for a in part), -36 * order) for part in [*pairs, *triples]]
+    first_two = k[0] + k[1], square[0] + square[1] + 2 * cross[0, 1]
+    for *_, c in triples:
+        mixed = _dot([*first_two[0], *k[c]], [*square[c], *first_two[1]])
+        triple = _sum([(1, pair_index[0, 1]), (1, index[c]), (6, mixed)])
+        within = [(1, pair_index[pair]) for pair in combinations((0, 1, c), 2)]
+        facts += [_at_least(triple, 0), _at_least(_sum([*within, (-1, triple)]), -36 * order)]
+    landscape.implied("partial_indices", all_of(*facts))
 
 
 def _sum(terms: Iterable[tuple[int, Expression]]) -> Expression:

@@ -12,6 +12,7 @@ from itertools import product
 from typing import TypeAlias
 
 import numpy as np
+from scipy.linalg import qr
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
 
@@ -190,7 +191,8 @@ def _exact_weights(rows: Array, rough: Array) -> Array:
     """Find weights that are too large for floats again, from which weights and coefficients are zero."""
     used = np.flatnonzero(abs(rough) > _ROUNDING)
     tight = rows[used][:, abs(rough @ rows) < _ROUNDING].T
-    tight = tight[tight.any(axis=1)]
+    # Most of these equations follow from the others, and pivoting in floats picks enough of them.
+    tight = tight[qr(tight.T, mode="r", pivoting=True)[1][: len(used) - 1]] if len(tight) else tight
     weights = np.zeros(len(rows), dtype=object)
     for solution in DomainMatrix(tight.tolist(), tight.shape, ZZ).to_sparse().nullspace().to_list()[:1]:
         weights[used] = [int(x) for x in solution]
