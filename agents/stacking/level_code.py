@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from branewalk.agents.stacking.catalogue import known_inputs, skip_violated
 from branewalk.agents.stacking.plan import Level, StackingPlan, plan_stacking
+from branewalk.agents.stacking.shortcuts import SAMPLE, worths_of
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.compiler.circuit import LARGEST, Node, fits_machine, reachable
 from branewalk.landscape.compiler.emitting import Memory, Writer, tabulate
@@ -91,6 +93,21 @@ class _LevelCode:
         self._shortlists = [
             each for level in range(len(self.levels)) for each in self._narrowings(level, plan)
         ]
+
+    @cached_property
+    def _sample(self) -> dict[int, Integers]:
+        """Random choices at every level, as the values of each coordinate."""
+        generator, sample = np.random.default_rng(0), {}
+        for level in self.levels:
+            if level.rows is not None and level.choices:
+                rows = generator.choice(level.rows, SAMPLE)
+            else:
+                ranges = [
+                    (self._circuit.coordinates[i].low, self._circuit.coordinates[i].high) for i in level.cell
+                ]
+                rows = generator.integers(*np.transpose(ranges), (SAMPLE, len(ranges)), endpoint=True)
+            sample.update(zip(level.cell, rows.T, strict=True))
+        return sample
 
     def placing(self) -> Placing:
         # Later functions say what the earlier ones must carry forward.
@@ -223,7 +240,11 @@ class _LevelCode:
         writer.line(f"start = end = m[{shortlist.slot}]")
         with self._look_up(writer, x, *separated) if separated else self._scan(writer, shortlist):
             self._bind(writer, shortlist.level, "choice")
-            skip_violated(writer, tests)
+            if level.rows is None:
+                skip_violated(writer, tests)
+            else:
+                for test in writer.best_first(worths_of(self._circuit, tests, self._sample)):
+                    skip_violated(writer, [test])
             for node in scores:
                 with writer.inside(f"if {writer.value(node)} > m[{self._limit}]:"):
                     writer.line("continue")

@@ -7,6 +7,7 @@ import numpy as np
 
 from branewalk.agents.stacking import catalogue
 from branewalk.agents.stacking.ordering import not_above_image, placing_order
+from branewalk.agents.stacking.shortcuts import least_point_violations
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.compiler.circuit import Node, fits_machine, reachable, resting_value, support_of
 from branewalk.landscape.compiler.elimination import eliminate, substitute
@@ -99,6 +100,8 @@ def plan_stacking(landscape: Landscape, radius: int, allowance: int) -> Stacking
         violations += [
             not_above_image(circuit, each, sequence) for each in _skipped(classes, ordered, sequence)
         ]
+        blocks = [level.cell for level in ordered if level.rows is not None]
+        violations += least_point_violations(circuit, classes, blocks, sequence, violations)
         ordered[0] = _one_for_each_orbit(ordered[0], classes)
     masks = [support_of(level.cell) for level in ordered if level.rows is not None]
     stated = [

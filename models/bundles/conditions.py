@@ -75,7 +75,9 @@ def _add_partial_sums(landscape: Landscape, threefold: Threefold, order: int) ->
     pair_index = dict(zip(PAIRS, landscape.symbols["twelve_pair_index"], strict=True))
     pairs, triples = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3)], [(0, 1, 2), (0, 1, 3)]
     d = threefold.intersections.tolist()
-    products = [[_dot(k[b], [_sum(zip(row, k[a], strict=True)) for row in matrix]) for matrix in d] for a, b in pairs]
+    products = [
+        [_dot(k[b], [_sum(zip(row, k[a], strict=True)) for row in matrix]) for matrix in d] for a, b in pairs
+    ]
     # cross[a, b][r] is d_rst k_a^s k_b^t.
     cross = dict(zip(pairs, landscape.define("cross", products), strict=True))
 

@@ -126,6 +126,28 @@ def random_symmetric_landscape(seed):
     return landscape
 
 
+def random_balanced_landscape(seed):
+    """Interchangeable blocks with fixed sums, and sometimes a symmetry that acts on all of them alike."""
+    rng = random.Random(seed)
+    landscape = bw.Landscape("balanced")
+    count, reach = rng.choice([(2, 3), (3, 2), (4, 1)])
+    x = landscape.coordinate("x", -reach, reach, (count, 2))
+    for row in x:
+        landscape.block(row[:: rng.choice([1, 1, 1, 1, 1, -1])])
+    landscape.interchangeable(x)
+    source, signs = rng.choice([(0, 1), (1, 0)]), rng.choice([(1, 1), (1, 1), (-1, -1), (1, -1)])
+    totals = [rng.randint(-2, 2) * (signs == (1, 1)) for _ in range(2)]
+    landscape.symmetry("alike", {row[j]: signs[j] * row[source[j]] for row in x for j in range(2)})
+    norms = rng.sample(sorted({a * a + b * b for a in range(reach + 1) for b in range(reach + 1)}), 2)
+    for a, row in enumerate(x):
+        landscape.boundary(f"norm{a}", bw.any_of(*(sympy.Eq(row @ row, n) for n in norms)))
+    factor = rng.choice([1, -1, 2])
+    for j in range(2):
+        total = totals[min(j, source[j])] * factor
+        landscape.target(f"sum{j}", sympy.Eq(factor * x[:, j].sum(), total, evaluate=False))
+    return landscape
+
+
 def all_points(landscape):
     return product(*(range(low, high + 1) for low, high in landscape.ranges))
 

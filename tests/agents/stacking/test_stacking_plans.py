@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from random_landscapes import (
     classes_by_brute_force,
     classes_found,
+    random_balanced_landscape,
     random_landscape,
     random_symmetric_landscape,
 )
@@ -42,6 +43,12 @@ def test_pruning_and_solving_lose_no_exit(seed, workers):
 @given(st.integers(0, 10**9), st.integers(1, 3))
 def test_skipping_symmetric_copies_loses_no_class(seed, workers):
     check(random_symmetric_landscape(seed), workers)
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(0, 10**9), st.integers(1, 3))
+def test_ordering_blocks_with_a_fixed_sum_loses_no_class(seed, workers):
+    check(random_balanced_landscape(seed), workers)
 
 
 def check_sparse(seed, workers):
