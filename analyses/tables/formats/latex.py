@@ -60,7 +60,13 @@ def write_latex(table: PagedTable, file: BinaryIO) -> None:
                 blocks = (_model(style, n, row, x) for n, (row, x) in enumerate(run, count + 1) if x)
                 file.writelines(block.encode() for block in blocks)
             else:
-                tables = _tables(style, list(page.columns), [row for row, _ in run], count + 1)
+                # Among the rows of several landscapes, a blank column is another landscape's.
+                names = [
+                    x
+                    for x in page.columns
+                    if "landscape" not in page or any(row[x] is not None for row, _ in run)
+                ]
+                tables = _tables(style, names, [row for row, _ in run], count + 1)
                 file.writelines(block.encode() for block in tables)
             count += len(run)
     if not count:

@@ -16,6 +16,7 @@ _SIZE = re.compile(r"2?n[ai]?|size|multiplicity|branes")
 _MODEL = re.compile(r"model|id|no|number|vacuum")
 _TITLE = re.compile(rf"(model\s*[-\w.]{{1,12}})?[\s:,;|\"]*({GROUP})?[\s,;|\"]*", re.IGNORECASE)
 _INTEGER = re.compile(r"[-+]?\d{1,18}")
+_MOST_LINES_OF_A_LIST = 100
 _NOTHING = ("", "-", "--", "—")
 
 
@@ -41,8 +42,17 @@ class _Model:
 def find_models(lines: Sequence[str], visible: int) -> Iterator[Passage]:
     """A model has at least `visible` stacks, which helps to tell where one ends if they have no labels."""
     model, titles, after_gap = _Model(), list[str](), False
-    headers: list[int] = []
+    headers, end = list[int](), 0
     for position, line in enumerate(lines):
+        if position < end:
+            continue
+        end = _end_of_list(lines, position)
+        if end > position + 1 and read_stacks(whole := " ".join(lines[position:end])):
+            yield from _passage(model)
+            model = _Model()
+            yield Passage(range(position, end), {"stacks": whole})
+            continue
+        end = position
         if stack := _stack(re.sub(" ?= ?", "=", line), titles):
             if model.stacks and _begins_a_model(stack, model.stacks, after_gap, visible):
                 yield from _passage(model)
@@ -63,6 +73,15 @@ def find_models(lines: Sequence[str], visible: int) -> Iterator[Passage]:
             model = _Model()
             yield Passage([position], {"stacks": line})
     yield from _passage(model)
+
+
+def _end_of_list(lines: Sequence[str], start: int) -> int:
+    """The position after the line that closes the brackets which open in this one."""
+    depth = 0
+    for end, line in enumerate(lines[start : start + _MOST_LINES_OF_A_LIST], start + 1):
+        if (depth := depth + sum(map(line.count, "[{")) - sum(map(line.count, "]}"))) <= 0:
+            return end
+    return start
 
 
 def _begins_a_model(stack: _Stack, stacks: list[_Stack], after_gap: bool, visible: int) -> bool:

@@ -66,6 +66,7 @@ def check(landscape, tmp_path):
         ),
         (f'stack,N,cycle,b,c\na,4,"{A}",3,-3\nb,2,"{B}",,0\nc,2,"{C}",0,', ["N for U(N)"]),
         (STACKS.replace("[", "{").replace("]", "}"), ["N for U(N)"]),
+        (STACKS.replace("],[", "],\n [", 1), ["N for U(N)"]),
         (PRINTED, ["2N for U(N)", "rows of fillers"]),
         (TABULAR, ["2N for U(N)", "rows of fillers"]),
         (f"4 {A}\n2 {B}\n2 {C}\n{FILLERS}", ["N for U(N)", "rows of fillers with N for USp(N)"]),
@@ -79,7 +80,7 @@ def check(landscape, tmp_path):
             for families in ("", 3, -3)
         ),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_model_as_people_have_it(check, text, conventions):
     checked = check(text)
@@ -138,6 +139,21 @@ def test_even_sizes_that_may_be_n_or_2n_are_pointed_out(check):
     assert not alone.passed
     assert "with N for U(N) it is: pitfall; with 2N for U(N) it is: exit" in alone.ambiguity
     assert check(f"stack 2N cycle\na 12 {cycle}", landscape).passed
+
+
+def test_visible_stacks_along_planes_are_no_fillers_and_hidden_ones_are_lettered(check, tmp_path):
+    """The model of Marchesano and Shiu."""
+    landscape = branewalk.load("standard-model", weak="USp(2)", tilted=[0, 0, 0], hidden="any")
+    checked = check(
+        "a 6 (1,0)(3,-1)(3,1)\nb 2 (0,-1)(0,1)(1,0)\nc 2 (1,0)(3,1)(3,-1)\nd 2 (0,-1)(1,0)(0,1)\n"
+        "e 2 (1,0)(1,0)(1,0)\nO6 38 (1,0)(1,0)(1,0)\nh1 2 (-2,-1)(-3,-1)(-4,-1)\nh2 2 (-2,-1)(-4,-1)(-3,-1)",
+        landscape,
+    )
+    assert checked.passed
+    cells = landscape.explain(checked.verdicts[0].point).observables
+    branewalk.write_table(pd.DataFrame([cells]), tmp_path / "t.tex")
+    assert "$g$ & $1$ &" in (tmp_path / "t.tex").read_text()
+    assert branewalk.check(landscape, tmp_path / "t.tex").passed
 
 
 def test_the_summary_says_how_a_table_was_read(tmp_path, capsys):
