@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import count
 from numbers import Real
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -17,16 +18,18 @@ from branewalk.landscape.exact.calls import OneColumn
 from branewalk.landscape.exact.check import ExactCheck
 from branewalk.landscape.exact.explanation import Explanation, explain
 from branewalk.landscape.exact.points import Point
-from branewalk.landscape.formulas.sympy_functions import Expression
+from branewalk.landscape.formulas.algebra import is_condition
+from branewalk.landscape.formulas.scope import Scope, has_text, placed, read_heading
+from branewalk.landscape.formulas.sympy_functions import Expression, Symbol, all_of, where
+from branewalk.landscape.formulas.syntax import identifier
 from branewalk.landscape.formulas.vocabulary import checked_condition, checked_number
-from branewalk.landscape.moves import Assign, Move, flatten
+from branewalk.landscape.moves import Assign, Move, Shift, flatten
 from branewalk.landscape.objective import Objective
 from branewalk.landscape.presentation import Presentation
+from branewalk.landscape.ranges import read_ranges
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_changes
 from branewalk.landscape.transport import Portable
 
-MAX_COORDINATES = 20_000
-MAX_MAGNITUDE = 2**60
 RESERVED_COLUMNS = ("run", "step")
 
 Role: TypeAlias = Literal["boundary", "consistency", "target"]
@@ -107,6 +110,8 @@ class Landscape(Portable):
         self.headline: list[str] = []
         """The columns that a summary shows, if not simply the first."""
         self.presentation = Presentation()
+        self.scope = Scope(self)
+        """What the names mean in formulas that come as text."""
         self._start: dict[int, int] = {}
         self._symmetries: dict[str, dict[int, tuple[int, int, int]]] = {}
         self._known: set[Expression] = set()
@@ -121,8 +126,8 @@ class Landscape(Portable):
     def __copy__(self) -> "Landscape":
         """A landscape that can be added to without changing this one."""
         other = object.__new__(type(self))
-        for name, value in self.__getstate__().items():
-            setattr(other, name, copy.copy(value))
+        vars(other).update({name: copy.copy(value) for name, value in self.__getstate__().items()})
+        other.scope = Scope(other, self.scope.names)
         return other
 
     def forget_derived(self) -> None:
@@ -136,26 +141,31 @@ class Landscape(Portable):
         result: Derived = self._derived[make]
         return result
 
-    def coordinate(self, name: str, low: int, high: int, shape: int | Sequence[int] = ()) -> Any:
-        """Add an integer coordinate, or an array of them, from `low` to `high` inclusive."""
-        low, high = (
-            whole_number(x, f"the range of {name}", -MAX_MAGNITUDE, MAX_MAGNITUDE) for x in (low, high)
-        )
-        if low > high:
-            raise InputError(f"the range of {name} is empty: {low} is above {high}")
-        sizes = [whole_number(size, f"the shape of {name}", 1) for size in flatten(shape)]
-        if len(self.coordinates) + math.prod(sizes) > MAX_COORDINATES:
-            raise InputError(f"{name} takes the landscape past the limit of {MAX_COORDINATES:,} coordinates")
-        symbols = self._new_symbols(name, sizes, integer=True)
-        for symbol in flatten(symbols):
-            self.position[symbol] = len(self.coordinates)
-            self.coordinates.append(symbol)
-            self.ranges.append((low, high))
+    def coordinate(self, name: str, low: Any, high: Any, shape: Any = ()) -> Any:
+        """Add an integer coordinate, or an array of them, from `low` to `high` inclusive.
+
+        An end may be a list, with a value for each entry of the array.
+        """
+        shape, ranges = read_ranges(self.scope, name, low, high, shape, len(self.coordinates))
+        symbols = self._new_symbols(name, shape, integer=True)
+        self.position.update(zip(flatten(symbols), count(len(self.coordinates))))
+        self.coordinates += flatten(symbols)
+        self.ranges += ranges
         return symbols
 
     def define(self, name: str, value: Any) -> Any:
-        """Name an expression, or an array of them. It is computed once a point, and never expanded."""
-        values = [checked_number(x, self._known, f"definition {name!r}") for x in flatten(value)]
+        """Name a formula, or an array of them. It is computed once a point, and never expanded.
+
+        A name such as "chi(x, y)" defines a function for other formulas in text.
+        """
+        place = f"definition {name!r}"
+        if has_text(value):
+            with placed(place):
+                if read_heading(name)[0] in self.scope.names:
+                    raise InputError("the name is already in use")
+                named = self.scope.define(name, value)
+            return np.array(named, dtype=object) if isinstance(named, list) else named
+        values = [checked_number(x, self._known, place) for x in flatten(value)]
         symbols = self._new_symbols(name, np.shape(np.array(value, dtype=object)), real=True)
         self.definitions.update(zip(flatten(symbols), values, strict=True))
         return symbols
@@ -206,7 +216,7 @@ class Landscape(Portable):
     def implied(self, name: str, condition: Expression) -> None:
         """State a fact that holds at every exit. It changes no verdict; searches use it to prune."""
         self._claim_condition_name(name)
-        self.implications[name] = checked_condition(condition, self._known, f"implied {name!r}")
+        self.implications[name] = self._condition(condition, f"implied {name!r}")
 
     def vouch(self, name: str, reason: str) -> None:
         """Answer for an implied fact, or for a condition's guide and its function's symmetry.
@@ -245,8 +255,8 @@ class Landscape(Portable):
         if _is_function(value):
             self.observables([name], OneColumn(value), batched=batched)
         else:
-            formula = checked_number(value, self._known, f"observable {name!r}")
-            self._add_columns(Observables((name,), formula, None))
+            for column, formula in self._formula_columns(name, value):
+                self._add_columns(Observables((column,), formula, None))
 
     def observables(
         self, names: Sequence[str], function: Callable[[Any], Sequence[Any]], *, batched: bool = False
@@ -264,6 +274,7 @@ class Landscape(Portable):
 
     def interchangeable(self, members: Any) -> None:
         """Say that these coordinates, or equally long groups of them, may come in any order."""
+        members = list(self._read(members, "interchangeable"))
         family = tuple(self.positions(member, "interchangeable") for member in members)
         self.positions(list(members), "interchangeable")
         if len({len(member) for member in family}) > 1:
@@ -277,8 +288,8 @@ class Landscape(Portable):
         place = f"symmetry {name!r}"
         if name in self._symmetries:
             raise InputError(f"{place} is stated twice")
-        formulas = [checked_number(image, self._known, place) for image in images.values()]
-        by_position = dict(zip(self.positions(list(images), place), formulas, strict=True))
+        changes = self._changes(images, place)
+        by_position = {self.position[symbol]: image for symbol, image in changes.items()}
         self._symmetries[name] = read_changes(name, by_position, self.position)
         self._derived.clear()
 
@@ -291,10 +302,14 @@ class Landscape(Portable):
         for move in moves:
             if not isinstance(move, Move):
                 raise InputError(f"{move!r} is no move: use Step, Transfer, Redraw, Shift or Assign")
-            self.positions(move.coordinates, f"the move {move!r}")
+            place = f"the move {move!r}"
             if isinstance(move, Assign):
-                images = {x: checked_number(y, self._known, repr(move)) for x, y in move.changes.items()}
-                move = Assign(images, move.name)
+                move = Assign(self._changes(move.changes, place), move.name)
+            elif isinstance(move, Shift):
+                amounts = self._changes(move.changes, place).items()
+                move = Shift({x: int(y) if y.is_Integer else y for x, y in amounts}, move.name)
+            else:
+                move = type(move)([self.coordinates[i] for i in self.positions(move.coordinates, place)])
             self.moves.append(move)
         self._derived.clear()
 
@@ -366,7 +381,7 @@ class Landscape(Portable):
 
     def positions(self, coordinates: Any, place: str) -> tuple[int, ...]:
         """Where these coordinates stand in a point."""
-        symbols = flatten(coordinates)
+        symbols = flatten([self._read(part, place) for part in flatten(coordinates)])
         for symbol in symbols:
             if symbol not in self.position:
                 raise InputError(f"{place}: {symbol!r} is not a coordinate of this landscape")
@@ -374,18 +389,67 @@ class Landscape(Portable):
             raise InputError(f"{place} must name at least one coordinate, and none twice")
         return tuple(self.position[symbol] for symbol in symbols)
 
+    def _read(self, given: Any, place: str) -> Any:
+        """The value of a formula in text. Anything else is passed through."""
+        if isinstance(given, (list, tuple)) and has_text(given):
+            return [self._read(entry, place) for entry in given]
+        with placed(place):
+            return self.scope.value(given) if isinstance(given, str) else given
+
+    def _number(self, given: Any, place: str) -> Expression:
+        if is_condition(given):
+            return where(checked_condition(given, self._known, place), 1, 0)
+        return checked_number(given, self._known, place)
+
+    def _condition(self, given: Any, place: str) -> Expression:
+        if isinstance(given, (list, tuple, np.ndarray)):
+            return all_of(*(self._condition(part, place) for part in given))
+        if isinstance(given, str):
+            with placed(place):
+                return self.scope.condition(given)
+        return checked_condition(given, self._known, place)
+
+    def _changes(self, given: Mapping[Any, Any], place: str) -> dict[Expression, Expression]:
+        """A mapping from coordinates, or lists of them, to formulas."""
+        self.positions(list(given), place)
+        changes: dict[Expression, Expression] = {}
+        for key, value in given.items():
+            coordinates, images = (flatten(self._read(part, place)) for part in (key, value))
+            if len(images) != len(coordinates):
+                raise InputError(f"{place}: {key} takes {len(coordinates)} values, not {len(images)}")
+            changes.update(zip(coordinates, (self._number(x, place) for x in images), strict=True))
+        return changes
+
+    def _formula_columns(self, name: str, given: Any) -> list[tuple[str, Expression]]:
+        """One column for a number, and one for each entry of a list. Later formulas in text may use them."""
+        place = f"observable {name!r}"
+        if isinstance(given, str):
+            value = self._read(given, place)
+            with placed(place):
+                columns = list(self.scope.columns(name, value))
+        elif isinstance(given, (list, tuple, np.ndarray)):
+            parts = [self._formula_columns(f"{name}_{i}", entry) for i, entry in enumerate(given)]
+            columns = [column for part in parts for column in part]
+            value = [self.scope.names[identifier(f"{name}_{i}")] for i in range(len(given))]
+        else:
+            value = self._number(given, place)
+            columns = [(name, value)]
+        self.scope.names.setdefault(identifier(name), value)
+        return columns
+
     def _new_symbols(self, name: str, shape: Sequence[int], **assumptions: bool) -> Any:
         if not isinstance(name, str) or not name:
             raise InputError(f"{name!r} is no name")
         array = np.empty(shape, dtype=object)
         for index in np.ndindex(*shape):
-            array[index] = sympy.Symbol("_".join([name, *map(str, index)]), **assumptions)
+            array[index] = Symbol("_".join([name, *map(str, index)]), **assumptions)
         named = {name: array if shape else array[()]} | {symbol.name: symbol for symbol in array.flat}
         taken = {*RESERVED_COLUMNS, *self.observable_names} if "integer" in assumptions else set()
         for each in named:
             if each in self.symbols or each in taken:
                 raise InputError(f"the name {each!r} is already in use")
         self.symbols.update(named)
+        self.scope.add_symbols(name, array)
         self._known.update(array.flat)
         self._derived.clear()
         return named[name]
@@ -410,16 +474,20 @@ class Landscape(Portable):
         ):
             raise InputError(f"{role} {name!r}: at_most takes a finite number, and goes with a function")
         if guide is not None:
-            checked_condition(guide, self._known, f"the guide of {name!r}")
+            guide = self._condition(guide, f"the guide of {name!r}")
         if _is_function(condition):
             self.conditions.append(Condition(name, role, None, condition, guide, batched, at_most))
         else:
-            formula = checked_condition(condition, self._known, f"{role} {name!r}")
+            formula = self._condition(condition, f"{role} {name!r}")
             self.conditions.append(Condition(name, role, formula, None, guide))
 
     def _set_objective(self, name: str, sign: Literal[1, -1], value: Any, batched: bool) -> None:
         if self.objective:
             raise InputError(f"there can be only one objective, and {self.objective.name!r} is one already")
+        if not _is_function(value) and isinstance(
+            self._read(value, f"objective {name!r}"), (list, tuple, np.ndarray)
+        ):
+            raise InputError(f"objective {name!r} must be one number, not a list")
         self.observable(name, value, batched=batched)
         self.columns.insert(0, self.columns.pop())
         formula = self.columns[0].formula

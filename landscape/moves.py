@@ -1,4 +1,4 @@
-"""Moves: the edges of a landscape's graph. Coordinates are named by their symbols."""
+"""Moves: the edges of a landscape's graph. Coordinates are named by their symbols, or in text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,12 +22,13 @@ def flatten(symbols: Any) -> tuple[Expression, ...]:
 class Shift:
     """Add a fixed amount to some coordinates: `Shift({x: 1, y: -1})`."""
 
-    changes: Mapping[Expression, int]
+    changes: Mapping[Expression, Any]
     name: str = ""
 
     def __post_init__(self) -> None:
         for coordinate, amount in self.changes.items():
-            whole_number(amount, f"the shift of {coordinate}", -(2**60), 2**60)
+            if not isinstance(coordinate, str) and not isinstance(amount, str):
+                whole_number(amount, f"the shift of {coordinate}", -(2**60), 2**60)
 
     @property
     def coordinates(self) -> tuple[Expression, ...]:
@@ -69,7 +70,7 @@ class Transfer(_GroupMove):
 
     def __init__(self, *coordinates: Any) -> None:
         super().__init__(*coordinates)
-        if len(self.coordinates) < 2:
+        if len(self.coordinates) < 2 and not any(isinstance(x, str) for x in self.coordinates):
             raise InputError(f"{self!r} needs at least two coordinates")
 
     def shifts(self) -> Iterator[Shift]:

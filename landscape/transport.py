@@ -21,6 +21,7 @@ from sympy.core.function import Application
 from sympy.core.relational import Relational
 
 from branewalk.landscape.errors import InputError
+from branewalk.landscape.formulas.sympy_functions import as_written
 
 _PYTHON = "{}.{}".format(*sys.version_info)
 _SIMPLIFYING = (sympy.Add, sympy.Mul, sympy.Pow, Relational, Application)
@@ -93,7 +94,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, item: Any) -> Any:
         if isinstance(item, _SIMPLIFYING):
-            return _as_written, (type(item), *item.args)
+            return as_written, (type(item), *item.args)
         if isinstance(item, Portable):
             return object.__new__, (type(item),), item.__getstate__()
         if isinstance(item, ModuleType) and _is_users_own(item):
@@ -118,10 +119,6 @@ def _contents(module: ModuleType) -> dict[str, Any]:
     if not isinstance(contents.get("__path__", []), list):
         contents["__path__"] = []
     return contents
-
-
-def _as_written(kind: Any, *arguments: Any) -> Any:
-    return kind(*arguments, evaluate=False)
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:

@@ -2,7 +2,7 @@
 
 from branewalk.landscape.compiler.circuit import fits_machine
 from branewalk.landscape.compiler.emitting import Memory, Writer
-from branewalk.landscape.compiler.lowering import Lowering
+from branewalk.landscape.compiler.lowering import Lowering, overflow_error
 from branewalk.landscape.compiler.rewriting import with_tables
 from branewalk.landscape.definition import Landscape, Role
 from branewalk.landscape.jit.cache import load_generated
@@ -21,6 +21,12 @@ class KindCode:
 
     def __init__(self, landscape: Landscape) -> None:
         self._landscape = landscape
+        for wall in landscape.conditions:
+            # The compiled walls would be loosened, and an episode needs them as they are.
+            if wall.role == "boundary" and not all(
+                map(fits_machine, landscape.derived(Lowering).parts(wall.formula))
+            ):
+                raise overflow_error(f"boundary {wall.name!r}")
         self.memory = Memory(len(landscape.coordinates))
         self._writer = Writer(self.memory)
         decided = self._test("consistency", PITFALL) and self._test("target", CONSISTENT)

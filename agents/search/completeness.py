@@ -77,7 +77,7 @@ def _prunes(landscape: Landscape, fact: Fact) -> bool:
     """False for a fact that the conditions state themselves, or that is too large for the kernel to use."""
     lowering = landscape.derived(Lowering)
     stated = {part for formula in landscape.exact.formulas for part in lowering.parts(formula)}
-    return any(fits_machine(part) and part not in stated for part in lowering.parts(fact.formula))
+    return any(part not in stated for part in lowering.machine_parts(fact.formula))
 
 
 def _prove(driver: Driver, fact: Fact, pending: list[Fact], seconds: float) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from branewalk.landscape.formulas.reals import Real
 from branewalk.landscape.presentation import Presentation
 
 Cell: TypeAlias = bool | int | Fraction | float | str | None
@@ -56,6 +57,8 @@ def plain(value: Any) -> Cell:
         value = value.item()
     if isinstance(value, bool):
         return value
+    if isinstance(value, Real):
+        value = value.rounded()
     if isinstance(value, Decimal):
         value = Fraction(value) if value.is_finite() else float(value)
     if isinstance(value, Rational):

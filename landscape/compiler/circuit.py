@@ -25,6 +25,7 @@ Operation: TypeAlias = Literal[
     "gap",  # the distance from the argument to the nearest multiple of data
     "select",  # the second argument if the first is zero, else the third
     "lookup",  # data: the entries; the argument is always a valid index
+    "opaque",  # data: a label. It stands for something irrational, and never fits the machine.
 ]
 
 LARGEST = 2**62
@@ -214,6 +215,10 @@ class Circuit:
     def lookup(self, entries: tuple[int, ...], index: Node) -> Node:
         within = entries[index.low : index.high + 1]
         return self._make("lookup", (index,), min(within), max(within), entries)
+
+    def opaque(self, label: Any, *arguments: Node) -> Node:
+        support = reduce(or_, (x.support for x in arguments), 0)
+        return self._add("opaque", arguments, label, 0, LARGEST, support)
 
     def with_arguments(self, node: Node, arguments: tuple[Node, ...]) -> Node:
         """The same operation on other nodes of equal value. It keeps its bounds, unless it simplifies."""

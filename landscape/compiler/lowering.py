@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 import sympy
 from sympy.core.relational import Relational
 
-from branewalk.landscape.compiler.circuit import Circuit, Node, fits_machine
+from branewalk.landscape.compiler.circuit import Circuit, Node
+from branewalk.landscape.compiler.rounding import Rounded, relaxed, rounded
 from branewalk.landscape.definition import Landscape, Role
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.formulas import sympy_functions as functions
@@ -49,27 +50,51 @@ class Lowering:
         nodes = zip(landscape.coordinates, self.circuit.coordinates, strict=True)
         self._values = {symbol: self._whole(node) for symbol, node in nodes}
         self._conditions: dict[tuple[Expression, bool], tuple[Node, Node]] = {}
+        self._irrational: dict[Expression, bool] = {}
         for symbol, formula in landscape.definitions.items():
-            self._values[symbol] = self.value(formula)
+            self._values[symbol], self._irrational[symbol] = self.value(formula), self.is_irrational(formula)
 
     def requirements(self) -> list[Requirement]:
-        """What a search follows: each condition or its guide, then the implied facts.
-
-        Guides and implied facts that could overflow are left out, which loses no exit.
-        """
+        """What a search follows: each condition or its guide, then the implied facts."""
         found: dict[Node, Requirement] = {}
         for condition in self.landscape.conditions:
             formula = condition.formula if condition.guide is None else condition.guide
-            for part in [] if formula is None else self.parts(formula):
-                if fits_machine(part):
-                    if condition.role == "boundary" or part not in found:
-                        found[part] = Requirement(condition.name, condition.role, part)
-                elif condition.guide is None:
-                    raise overflow_error(f"{condition.role} {condition.name!r}")
+            for part in [] if formula is None else self.machine_parts(formula):
+                if condition.role == "boundary" or part not in found:
+                    found[part] = Requirement(condition.name, condition.role, part)
         for name, formula in self.landscape.implications.items():
-            for part in filter(fits_machine, self.parts(formula)):
+            for part in self.machine_parts(formula):
                 found.setdefault(part, Requirement(name, "implied", part))
         return list(found.values())
+
+    def machine_parts(self, condition: Expression) -> list[Node]:
+        """Violations that fit 64 bits, and are zero wherever the condition holds.
+
+        A part that would overflow is loosened, and an irrational one is left to the exact check.
+        """
+        loosened = (node for part in self.parts(condition) for node in relaxed(self.circuit, part))
+        return [node for node in loosened if node is not self.circuit.zero]
+
+    def rounded(self, formula: Expression) -> Rounded | None:
+        """The formula within 64 bits. None if it is irrational, or its denominator varies."""
+        value = self.value(formula)
+        if self.is_irrational(formula) or value.bottom.support:
+            return None
+        near = rounded(self.circuit, value.top)
+        return near and near._replace(unit=near.unit / value.bottom.low)
+
+    def is_irrational(self, formula: Expression) -> bool:
+        """Whether a root, an exponential, a logarithm or pi occurs in it, or in a definition that it uses."""
+        if formula not in self._irrational:
+            parts = (
+                [self.landscape.definitions[formula]]
+                if formula in self.landscape.definitions
+                else formula.args
+            )
+            self._irrational[formula] = isinstance(formula, functions.IRRATIONAL) or any(
+                map(self.is_irrational, parts)
+            )
+        return self._irrational[formula]
 
     def parts(self, condition: Expression) -> list[Node]:
         """Violations that are all zero exactly where the condition is defined and holds."""
@@ -93,6 +118,8 @@ class Lowering:
         c = self.circuit
         if formula.is_Rational:
             return Value(c.constant(formula.p), c.constant(formula.q), c.zero)
+        if self.is_irrational(formula):
+            return Value(self._opaque("value", formula), c.one, self._opaque("undefined", formula))
         if isinstance(formula, functions.where):
             test, undefined = self._condition(formula.args[0], True)
             chosen = self._select(test, self.value(formula.args[1]), self.value(formula.args[2]))
@@ -109,6 +136,18 @@ class Lowering:
         operands = [self.value(argument) for argument in formula.args]
         result = self._operation(formula, [x._replace(undefined=c.zero) for x in operands])
         return result._replace(undefined=c.total(dict.fromkeys(x.undefined for x in [result, *operands])))
+
+    def _opaque(self, aspect: str, formula: Expression) -> Node:
+        """A node that stands for an irrational formula. It is never computed; proofs of symmetry compare it."""
+        c, parts = self.circuit, []
+        for part in formula.args:
+            if isinstance(part, functions.Table):
+                parts.append(c.opaque(part.entries))
+            else:
+                nodes = self.value(part) if isinstance(part, sympy.Expr) else self._condition(part, True)
+                parts.append(c.opaque("operand", *nodes))
+        in_any_order = isinstance(formula, (sympy.Add, sympy.Mul, sympy.Max, sympy.Min))
+        return c.opaque((aspect, type(formula).__name__), *([c.total(parts)] if in_any_order else parts))
 
     def _operation(self, formula: Expression, operands: list[Value]) -> Value:
         c = self.circuit
@@ -225,6 +264,8 @@ class Lowering:
 
     def _comparison(self, formula: Expression, operator: str) -> tuple[Node, Node]:
         c = self.circuit
+        if self.is_irrational(formula):
+            return self._opaque(operator, formula), self._opaque("undefined", formula)
         sides = [self.value(side) for side in formula.args]
         undefined = c.total(side.undefined for side in sides)
         excess = c.difference(*self._over_one_denominator(sides)[0])
@@ -238,8 +279,8 @@ class Lowering:
 
 def overflow_error(place: str) -> InputError:
     return InputError(
-        f"{place} can overflow 64-bit integers within the coordinates' ranges. Narrow the ranges, or give "
-        "the condition a guide with smaller values."
+        f"{place} can overflow 64-bit integers within the coordinates' ranges, or is irrational. "
+        "Narrow the ranges, or use shorter numbers."
     )
 
 

@@ -19,6 +19,7 @@ from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.exact.calls import Answers, observed, verdicts_of
 from branewalk.landscape.exact.points import Point as Point
 from branewalk.landscape.exact.points import Points, Values
+from branewalk.landscape.formulas import reals
 from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import Expression
 
@@ -30,10 +31,14 @@ Kind: TypeAlias = Literal["wall", "pitfall", "consistent", "exit", "undecided"]
 
 _LARGEST_EXPONENT = 10_000
 _MANY_COORDINATES = 40
+_MAY_RAISE = ("divide(", "defined(", "power(", "lookup(", "gcd(", "%", "root(", "log(")
 
 
 def _divide(a: Number, b: Number) -> Number:
-    quotient, remainder = divmod(a, b)
+    try:
+        quotient, remainder = divmod(a, b)
+    except TypeError:  # One of them is irrational.
+        return a / b
     return Fraction(a, b) if remainder else quotient
 
 
@@ -43,7 +48,9 @@ def _defined(value: Number | None) -> Number:
     return value
 
 
-def _integer(value: Number) -> int:
+def _integer(value: Any) -> int:
+    if isinstance(value, reals.Real):
+        return int(_defined(whole if (whole := math.floor(value)) == value else None))
     return int(_defined(value.numerator if value.denominator == 1 else None))
 
 
@@ -52,7 +59,8 @@ def _power(base: Number, exponent: Number) -> Number:
         raise InputError(
             f"the power {base}**{exponent} is past the limit of {_LARGEST_EXPONENT:,} on exponents"
         )
-    return Fraction(base) ** _integer(exponent)
+    exact: Any = base if isinstance(base, reals.Real) else Fraction(base)
+    return exact ** _integer(exponent)  # type: ignore[no-any-return]
 
 
 def _lookup(entries: tuple[int, ...], index: Number) -> Number:
@@ -74,7 +82,10 @@ _RUNTIME: dict[str, Any] = {
     "power": _power,
     "lookup": _lookup,
     "gcd": lambda *values: math.gcd(*map(_integer, values)),
-    "sign": lambda value: (value > 0) - (value < 0),
+    "sign": reals.sign,
+    "root": reals.root,
+    "exp": reals.exp,
+    "log": reals.log,
     "floor": math.floor,
     "ceil": math.ceil,
 }
@@ -82,6 +93,9 @@ _CALLS = {
     functions.gcd: "gcd",
     functions.divide: "divide",
     functions.lookup: "lookup",
+    functions.root: "root",
+    functions.exp: "exp",
+    functions.log: "log",
     sympy.Abs: "abs",
     sympy.sign: "sign",
     sympy.floor: "floor",
@@ -232,7 +246,7 @@ class ExactCheck:
         ]
         for symbol, formula in self.landscape.definitions.items():
             text = self._print(formula)
-            if any(mark in text for mark in ("divide(", "defined(", "power(", "lookup(", "gcd(", "%")):
+            if any(mark in text for mark in _MAY_RAISE):
                 self._partial.add(symbol)
                 body += ["try:", f"    add({text})", "except ArithmeticError:", "    add(None)"]
             else:
@@ -260,6 +274,8 @@ class ExactCheck:
             return f"defined({self._nest(formula)})" if formula in self._partial else self._nest(formula)
         if formula.is_Rational:
             return f"({formula.p})" if formula.q == 1 else self._constant(Fraction(formula.p, formula.q))
+        if formula is sympy.pi:
+            return self._constant(reals.PI)
         if isinstance(formula, functions.Table):
             return self._constant(formula.entries)
         if formula is sympy.true or formula is sympy.false:
@@ -270,6 +286,11 @@ class ExactCheck:
             return f"({' and '.join(map(self._print, functions.parts_in_order(formula))) or True})"
         if isinstance(formula, functions.DISJUNCTIONS):
             return f"({' or '.join(map(self._print, functions.parts_in_order(formula))) or False})"
+        if formula.is_Add and (common := math.lcm(*(x.as_coeff_Mul()[0].q for x in formula.args))) > 1:
+            # One division instead of a Fraction for each term, which is many times quicker.
+            terms = [(factor * common, rest) for factor, rest in (x.as_coeff_Mul() for x in formula.args)]
+            parts = [f"{self._constant(int(factor))} * {self._print(rest)}" for factor, rest in terms]
+            return f"divide({self._print_operation(formula, parts)}, {self._constant(common)})"
         if formula.is_Add and len(formula.args) >= _MANY_COORDINATES and self.dimension >= _MANY_COORDINATES:
             return self._print_long_sum(formula)
         return self._print_operation(formula, [self._print(part) for part in formula.args])

@@ -1,6 +1,5 @@
 """From a landscape file to the `Landscape`, section by section. docs/landscape-files.md has the format."""
 
-import keyword
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
 from functools import partial
@@ -9,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import sympy
 
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.files.document import Document, table
-from branewalk.landscape.files.parameters import as_value, plain, replacement
-from branewalk.landscape.formulas.algebra import Filtered, Value, is_condition
-from branewalk.landscape.formulas.evaluator import Evaluator, Variables
-from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of
+from branewalk.landscape.formulas.algebra import Value
+from branewalk.landscape.formulas.evaluator import CONSTANTS, Variables
+from branewalk.landscape.formulas.parameters import as_value, plain, replacement
+from branewalk.landscape.formulas.scope import checked_name, parsed, read_heading
+from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.formulas.syntax import Formula, identifier, spelling
 from branewalk.landscape.moves import Assign, Move, Redraw, Shift, Step, Transfer, flatten
+from branewalk.landscape.presentation import checked_latex
 
 _GROUP_MOVES: dict[str, Callable[[Any], Move]] = {"step": Step, "transfer": Transfer, "redraw": Redraw}
 _MOVES = (*_GROUP_MOVES, "shift", "assign")
@@ -39,8 +39,9 @@ class _Builder:
             content.get("name", document.path.stem), {}, content.get("description", "")
         )
         self.landscape.notes += flatten(content.get("notes", []))
-        self.evaluator = Evaluator()
-        self.names, self.algebra = self.evaluator.names, self.evaluator.algebra
+        self.scope = self.landscape.scope
+        self.names, self.algebra = self.scope.names, self.scope.algebra
+        self._value, self._condition = self.scope.value, self.scope.condition
         self.sections_by_name: dict[str, str] = {}
         self.start: dict[Expression, int] = {}
 
@@ -69,6 +70,7 @@ class _Builder:
         self._each("observables", self._observable)
         self._each("minimize", partial(self._objective, landscape.minimize))
         self._each("maximize", partial(self._objective, landscape.maximize))
+        self._each("latex", self._latex)
         self._each("start", lambda name, given: self.start.update(self._whole_numbers({name: given}, {})))
         if self.start:
             with document.at("start"):
@@ -83,24 +85,11 @@ class _Builder:
             with self.document.at(section, name):
                 read(name, given)
 
-    def _value(self, given: Any, variables: Variables | None = None) -> Value:
-        """A TOML value, or a parsed one, in which every text is a formula."""
-        if isinstance(given, list):
-            return self.algebra.evaluated(self._value(entry, variables) for entry in given)
-        if isinstance(given, (str, Formula)):
-            return self.evaluator.evaluate(_parsed(given), variables)
-        if isinstance(given, dict):
-            raise InputError("expected a formula in quotes, not a table")
-        return as_value(plain(given))
-
     def _claim(self, section: str, name: str, _: Any) -> None:
-        if not name.isidentifier() or keyword.iskeyword(identifier(name)) or "·" in name:
-            raise InputError(
-                "a name is letters, digits and _, starts with a letter, and is no Python keyword"
-            )
-        if identifier(name) in self.sections_by_name:
-            raise InputError(f"the name is already used under [{self.sections_by_name[identifier(name)]}]")
-        self.sections_by_name[identifier(name)] = section
+        key = read_heading(name)[0] if section == "definitions" else checked_name(name)
+        if key in self.sections_by_name:
+            raise InputError(f"the name is already used under [{self.sections_by_name[key]}]")
+        self.sections_by_name[key] = section
 
     def _parameter(self, chosen: Mapping[str, Any], name: str, default: Any) -> None:
         value = replacement(plain(default), chosen[name]) if name in chosen else plain(default)
@@ -109,37 +98,54 @@ class _Builder:
 
     def _coordinate(self, name: str, given: Any) -> None:
         example = "{ range = [-5, 5], shape = [3] }"
-        given = table({"range": given} if isinstance(given, list) else given, example, ("range", "shape"))
-        ends, shape = (self._constants(given.get(key, []), key) for key in ("range", "shape"))
-        if len(ends) != 2:
-            raise InputError(f"a range is its lowest and its highest value, as in {example}")
-        if len(shape) > 8:
-            raise InputError("a shape is past the limit of 8 indices")
-        symbols = self.landscape.coordinate(name, ends[0], ends[1], shape)
-        self.names[identifier(name)] = symbols.tolist() if shape else symbols
-        for symbol in symbols.flat if shape else ():
-            self._claim("coordinates", symbol.name, None)
-            self.names[identifier(symbol.name)] = symbol
-
-    def _constants(self, given: Any, what: str) -> list[int]:
-        parsed = _parsed(given)
-        for name in _names_in(parsed):
-            if self.sections_by_name.get(name) == "coordinates" or (
-                name in self.sections_by_name and name not in self.names
+        keys = ("range", "low", "high", "shape")
+        given = table({"range": given} if isinstance(given, list) else given, example, keys)
+        ends = [given[key] for key in ("low", "high") if key in given]
+        if "range" in given and not ends:
+            ends = self._fixed(given["range"], "range")
+            # [[0, 3], [1, 5]] could as well mean a range for each entry.
+            has_named_ends = isinstance(given["range"], list) and all(
+                isinstance(x, str) for x in given["range"]
+            )
+            if (
+                isinstance(ends, list)
+                and ends
+                and all(isinstance(x, list) for x in ends)
+                and not has_named_ends
             ):
+                raise InputError("for ranges that differ by entry, write { low = [0, 1], high = [3, 5] }")
+        else:
+            ends = [] if "range" in given else self._fixed(ends, "range")
+        if not isinstance(ends, list) or len(ends) != 2:
+            raise InputError(f"a range is its lowest and its highest value, as in {example}")
+        low, high = (self.scope.constants(end, "the range") for end in ends)
+        shape = self.scope.constants(flatten(self._fixed(given.get("shape", []), "shape")), "the shape")
+        symbols = self.landscape.coordinate(name, low, high, shape)
+        for symbol in symbols.flat if isinstance(symbols, np.ndarray) else ():
+            self._claim("coordinates", symbol.name, None)
+
+    def _fixed(self, given: Any, what: str) -> Value:
+        formulas = parsed(given)
+        for name in _names_in(formulas):
+            if self.sections_by_name.get(name) == "coordinates" or not self._is_ready(name):
                 raise InputError(
                     f"the {what} cannot depend on {spelling(name)}, which varies; give fixed limits here, "
                     "and state the tighter ones under [boundaries]"
                 )
-        return [self.algebra.constant(x, f"the {what}") for x in flatten(self._value(parsed))]
+        return self._value(formulas)
+
+    def _is_ready(self, name: str) -> bool:
+        return name in self.names or name not in self.sections_by_name
 
     def _definitions_in_order(self) -> dict[str, Any]:
-        parsed: dict[str, Any] = {}
-        self._each("definitions", lambda name, given: parsed.update({name: _parsed(given)}))
-        keys = {identifier(name): name for name in parsed}
-        needs = {name: [keys[x] for x in _names_in(given) if x in keys] for name, given in parsed.items()}
+        formulas: dict[str, Any] = {}
+        self._each("definitions", lambda name, given: formulas.update({name: parsed(given)}))
+        keys = {read_heading(name)[0]: name for name in formulas}
+        needs = {
+            name: [keys[x] for x in _needs(name, given) if x in keys] for name, given in formulas.items()
+        }
         try:
-            return {name: parsed[name] for name in TopologicalSorter(needs).static_order()}
+            return {name: formulas[name] for name in TopologicalSorter(needs).static_order()}
         except CycleError as error:
             circle = error.args[1][::-1]
             with self.document.at("definitions", circle[0]):
@@ -148,40 +154,15 @@ class _Builder:
     def _define(self, definitions: dict[str, Any], only_ready: bool) -> dict[str, Any]:
         waiting = {}
         for name, given in definitions.items():
-            if only_ready and not all(x in self.names for x in _names_in(given)):
+            is_ready = (
+                x in self.names or (x in CONSTANTS and self._is_ready(x)) for x in _needs(name, given)
+            )
+            if only_ready and not all(is_ready):
                 waiting[name] = given
                 continue
             with self.document.at("definitions", name):
-                self.names[identifier(name)] = self._named(name, self._value(given))
+                self.scope.define(name, given)
         return waiting
-
-    def _named(self, name: str, value: Value) -> Value:
-        """Numbers become the landscape's definitions. Conditions and ragged lists are put in where used."""
-        if not _is_array(value):
-            return value
-        formulas = np.array(value, dtype=object)
-        if all(formula.is_Atom for formula in formulas.flat):
-            return value
-        symbols = np.array(self.landscape.define(name, value), dtype=object)
-        for index, formula in np.ndenumerate(formulas):
-            if not formula.is_Atom:
-                self.algebra.name(symbols[index], formula)
-                formulas[index] = symbols[index]
-        return formulas.tolist()
-
-    def _condition(self, given: Any) -> Expression:
-        condition = self._all_hold(self._value(given))
-        return all_of() if condition is sympy.true else any_of() if condition is sympy.false else condition
-
-    def _all_hold(self, value: Value) -> Expression:
-        algebra = self.algebra
-        if isinstance(value, Filtered):
-            return algebra.connect(any_of, [algebra.negate(value.present), self._all_hold(value.value)])
-        if isinstance(value, list):
-            return algebra.connect(all_of, [self._all_hold(entry) for entry in value])
-        if not is_condition(value):
-            raise InputError("this is a value, not a condition; compare it with something, as in `... == 0`")
-        return value
 
     def _guided(self, add: Callable[..., None], name: str, given: Any) -> None:
         if not isinstance(given, dict):
@@ -193,18 +174,22 @@ class _Builder:
 
     def _observable(self, name: str, given: Any) -> None:
         value = self._value(given)
-        self._columns(name, value)
         self.names.setdefault(identifier(name), value)
+        for column, formula in self.scope.columns(name, value):
+            self.landscape.observable(column, formula)
+
+    def _latex(self, column: str, given: Any) -> None:
+        known = [
+            *self.landscape.symbols,
+            *self.landscape.observable_names,
+            *self.document.section("observables"),
+        ]
+        if column not in known:
+            raise unknown("column", column, known)
+        self.landscape.presentation.latex_names[column] = checked_latex(column, given)
 
     def _objective(self, state: Callable[[str, Expression], None], name: str, given: Any) -> None:
         state(name, self.algebra.number(self._value(given)))
-
-    def _columns(self, name: str, value: Value) -> None:
-        if isinstance(value, list):
-            for index, entry in enumerate(self.algebra.fixed(value)):
-                self._columns(f"{name}_{index}", entry)
-        else:
-            self.landscape.observable(name, self.algebra.number(value))
 
     def _blocks(self, _: str, given: Any) -> None:
         value = self._value(given)
@@ -222,7 +207,7 @@ class _Builder:
         if "for" not in given:
             yield name, rest, {}
             return
-        for variables in self.evaluator.bindings(str(given["for"])):
+        for variables in self.scope.bindings(str(given["for"])):
             yield f"{name} ({', '.join(map(str, variables.values()))})", rest, variables
 
     def _changes(self, given: Any, variables: Variables) -> dict[Expression, Expression]:
@@ -271,19 +256,11 @@ class _Builder:
         return episodes
 
 
-def _parsed(given: Any) -> Any:
-    if isinstance(given, list):
-        return [_parsed(entry) for entry in given]
-    return Formula(given) if isinstance(given, str) else given
+def _names_in(formulas: Any) -> list[str]:
+    return [name for part in flatten(formulas) if isinstance(part, Formula) for name in part.names]
 
 
-def _names_in(parsed: Any) -> list[str]:
-    return [name for part in flatten(parsed) if isinstance(part, Formula) for name in part.names]
-
-
-def _is_array(value: Value) -> bool:
-    """Whether this is a number, or a rectangular array of numbers."""
-    level = [value]
-    while level and all(isinstance(x, list) and len(x) == len(level[0]) for x in level):
-        level = [entry for row in level for entry in row]
-    return all(isinstance(x, sympy.Expr) for x in level)
+def _needs(heading: str, formulas: Any) -> list[str]:
+    """The names that a definition uses, apart from a function's own arguments."""
+    arguments = read_heading(heading)[1] or []
+    return [name for name in _names_in(formulas) if name not in arguments]

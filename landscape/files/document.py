@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from branewalk.landscape.errors import InputError, unknown
+from branewalk.landscape.formulas.decimals import SpelledFloat
 
 MAX_BYTES = 2_000_000
 SECTIONS = (
     *("parameters", "coordinates", "definitions", "boundaries", "consistency", "target", "implied"),
     *("observables", "blocks", "interchangeable", "symmetries", "moves", "start", "episodes", "vouched"),
-    *("minimize", "maximize"),
+    *("minimize", "maximize", "latex"),
 )
 _TEXTS = ("name", "description", "notes")
 
@@ -69,7 +70,7 @@ def read_toml_file(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError("the file is not UTF-8 text; save it as UTF-8") from None
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=SpelledFloat)
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
@@ -84,6 +85,8 @@ def _toml_fix(line: str) -> str:
         return " The line holds a no-break space; retype its spaces."
     if not key.isascii() and '"' not in key:
         return ' A name with a Greek letter goes in quotes: "τ" = ...'
+    if "(" in key and '"' not in key:
+        return ' The name of a function goes in quotes: "f(x, y)" = ...'
     if equals and value.strip() and not re.search("[\"']", value):
         return ' A formula goes in quotes: name = "x + y == 0".'
     return ""

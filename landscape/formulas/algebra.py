@@ -13,14 +13,20 @@ import sympy
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
+from branewalk.landscape.formulas.decimals import MAX_DIGITS
 from branewalk.landscape.formulas.sympy_functions import (
+    IRRATIONAL,
     Expression,
     all_of,
     any_of,
+    as_written,
     divide,
+    exp,
     gcd,
+    log,
     lookup,
     mod,
+    root,
     where,
 )
 from branewalk.landscape.formulas.syntax import FormulaError
@@ -28,7 +34,6 @@ from branewalk.landscape.formulas.vocabulary import MAX_EXPONENT
 
 Value: TypeAlias = Any
 
-MAX_DIGITS = 300
 MAX_DEGREE = 256
 MAX_SIZE = 2_000_000
 _MAX_BUILT_DEPTH = 90  # the exact check prints up to two brackets a level, and Python reads 200
@@ -44,11 +49,8 @@ _RELATIONS = {
     ">": (sympy.Gt, operator.gt),
     ">=": (sympy.Ge, operator.ge),
 }
+_PARTIAL = (divide, mod, gcd, lookup, root, log)
 _SIMPLIFIED = (sympy.Add, sympy.Mul, sympy.Pow)
-
-
-def _as_written(kind: Any, *arguments: Expression) -> Expression:
-    return kind(*arguments, evaluate=False)
 
 
 class Filtered(NamedTuple):
@@ -63,6 +65,7 @@ class _Measure(NamedTuple):
     depth: int
     degree: int
     can_be_undefined: bool
+    is_irrational: bool
 
 
 def is_condition(value: Value) -> bool:
@@ -74,9 +77,13 @@ def kind_of(value: Value) -> str:
 
 
 class Algebra:
-    """Builds the values of one landscape's formulas, within the limits on size."""
+    """Builds the values of one landscape's formulas, within the limits on size.
 
-    def __init__(self) -> None:
+    `share` gives a formula a name, so that it is computed once however often it is used.
+    """
+
+    def __init__(self, share: Callable[[Expression], Expression]) -> None:
+        self._share = share
         self._measures: dict[Expression, _Measure] = {}
         self._at_risk: dict[Expression, None] = {}
         self._long_fixed_lists: dict[int, list[Value]] = {}  # so that indexing one does not walk it
@@ -91,6 +98,12 @@ class Algebra:
         """Note that `symbol` stands for `formula`."""
         self._measures[symbol] = self._measure(formula)._replace(size=1, depth=0)
 
+    def shared(self, formula: Expression) -> Expression:
+        return formula if formula.as_coeff_Mul()[1].is_Atom else self._share(formula)
+
+    def is_real_constant(self, formula: Expression) -> bool:
+        return self._measure(formula).is_irrational and not formula.free_symbols
+
     def whole(self, build: Callable[..., Value], *arguments: Any) -> Value:
         """What `build` returns, made undefined wherever a step on the way to it is, as in `0 * (1/x)`.
 
@@ -104,12 +117,12 @@ class Algebra:
         if not at_risk or not isinstance(value, sympy.Basic):
             return value
         kept = set(self._always_evaluated(value))
-        tests = [x if is_condition(x) else _as_written(sympy.Eq, x, ZERO) for x in at_risk if x not in kept]
+        tests = [x if is_condition(x) else as_written(sympy.Eq, x, ZERO) for x in at_risk if x not in kept]
         if not tests:
             return value
         zero = sympy.Add(*(where(test, ZERO, ZERO) for test in tests))
         if is_condition(value):
-            return self._checked(all_of(_as_written(sympy.Eq, zero, ZERO), value))
+            return self._checked(all_of(as_written(sympy.Eq, zero, ZERO), value))
         return self._checked(value + zero)
 
     def evaluated(self, values: Iterable[Value]) -> list[Value]:
@@ -140,7 +153,9 @@ class Algebra:
     def constant(self, value: Value, what: str) -> int:
         number = self.number(value)
         if not number.is_Integer:
-            fault = f"be a whole number, not {number}" if number.is_Rational else "not depend on a coordinate"
+            fault = (
+                "not depend on a coordinate" if number.free_symbols else f"be a whole number, not {number}"
+            )
             raise FormulaError(f"{what} must {fault}")
         return int(number)
 
@@ -167,15 +182,19 @@ class Algebra:
 
     def power(self, base: Value, exponent: Value) -> Expression:
         base, exponent = self.evaluated([self.number(base), self.number(exponent)])
+        if self._measure(exponent).is_irrational:
+            return self.apply(exp, [self.multiply([exponent, self.apply(log, [base])])])
         if not exponent.is_Rational:
             # The quotient hides the power from sympy, which would merge it with others.
-            return self._checked(divide(_as_written(sympy.Pow, base, exponent), ONE))
+            return self._checked(divide(as_written(sympy.Pow, base, exponent), ONE))
         if not exponent.is_Integer:
-            raise FormulaError(f"the exponent {exponent} is no whole number; raise both sides to a power")
+            if max(abs(exponent.p), exponent.q) > MAX_EXPONENT:
+                return self.apply(exp, [self.multiply([exponent, self.apply(log, [base])])])
+            return self.power(self.apply(root, [base, sympy.Integer(exponent.q)]), sympy.Integer(exponent.p))
         if not base.is_Rational and abs(exponent) > MAX_EXPONENT:
             raise FormulaError(f"the exponent {exponent} is past the limit of {MAX_EXPONENT}")
         if base.is_Rational and (max(abs(base.p), base.q).bit_length() - 1) * abs(exponent) > 4 * MAX_DIGITS:
-            raise FormulaError(f"this power is past the limit of {MAX_DIGITS} digits")
+            raise FormulaError(f"this power is past the limit of {MAX_DIGITS:,} digits")
         result = self._checked(base ** abs(exponent))
         return self.divide(ONE, result) if exponent < 0 else result
 
@@ -183,6 +202,17 @@ class Algebra:
         numbers = [self.number(value) for value in values]
         if function is gcd and any(x.is_Rational and not x.is_Integer for x in numbers):
             raise FormulaError("gcd takes whole numbers")
+        if (
+            function in (root, log)
+            and numbers[0].is_Rational
+            and (numbers[0] < 0 or (function is log and not numbers[0]))
+        ):
+            raise FormulaError(f"{numbers[0]} has no real {'root' if function is root else 'logarithm'}")
+        if function in (sympy.floor, sympy.ceiling) and self.is_real_constant(numbers[0]):
+            # Ranges and loops need the integer itself, as in floor(sqrt(tadpole)).
+            native = numbers[0].replace(root, sympy.root).replace(exp, sympy.exp).replace(log, sympy.log)
+            if (whole := function(native.replace(divide, operator.truediv))).is_Integer:
+                return self._checked(whole)
         return self._checked(function(*numbers, evaluate=all(x.is_Rational for x in numbers)))
 
     def compare(self, sign: str, a: Value, b: Value) -> Expression:
@@ -194,7 +224,7 @@ class Algebra:
         a, b = self.number(a), self.number(b)
         if a.is_Rational and b.is_Rational:
             return sympy.true if holds(a, b) else sympy.false
-        return self._checked(_as_written(relation, a, b))
+        return self._checked(as_written(relation, a, b))
 
     def negate(self, value: Value) -> Expression:
         condition = self.truth(value)
@@ -285,15 +315,16 @@ class Algebra:
     def _measure(self, formula: Expression) -> _Measure:
         if formula.is_Rational:
             if max(abs(formula.p), formula.q) >= _TOO_LARGE:
-                raise FormulaError(f"a number is past the limit of {MAX_DIGITS} digits")
-            return _Measure(1, 0, 0, False)
+                raise FormulaError(f"a number is past the limit of {MAX_DIGITS:,} digits")
+            return _Measure(1, 0, 0, False, False)
         if formula not in self._measures:
             parts = [self._measure(part) for part in formula.args]
             measure = _Measure(
                 1 + sum(part.size for part in parts),
                 1 + max((part.depth for part in parts), default=0),
                 _degree(formula, [part.degree for part in parts]),
-                isinstance(formula, (divide, mod, gcd, lookup)) or any(x.can_be_undefined for x in parts),
+                isinstance(formula, _PARTIAL) or any(x.can_be_undefined for x in parts),
+                isinstance(formula, IRRATIONAL) or any(x.is_irrational for x in parts),
             )
             if measure.degree > MAX_DEGREE:
                 raise FormulaError(f"the degree {measure.degree} is past the limit of {MAX_DEGREE}")

@@ -4,43 +4,71 @@ import ast
 import math
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import sympy
 
-from branewalk.landscape.errors import unknown
+from branewalk.landscape.formulas import matrices
 from branewalk.landscape.formulas.algebra import ONE, UNDEFINED, ZERO, Algebra, Filtered, Value, is_condition
-from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of, gcd
-from branewalk.landscape.formulas.syntax import Formula, FormulaError, chain, spelling
+from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of, exp, gcd, log, root
+from branewalk.landscape.formulas.syntax import (
+    FUNCTIONS,
+    Formula,
+    FormulaError,
+    called,
+    chain,
+    spelling,
+    unknown_name,
+)
 
 MAX_TERMS = 200_000
 
 Variables: TypeAlias = Mapping[str, Value]
 _SIGNS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _OF_ONE_NUMBER = {"abs": sympy.Abs, "floor": sympy.floor, "ceil": sympy.ceiling, "sign": sympy.sign}
+_OF_ONE_NUMBER |= {"sqrt": root, "exp": exp, "log": log}
+CONSTANTS = {"pi": sympy.pi, "π": sympy.pi}
+
+
+class Function(NamedTuple):
+    """A user's own function. `known` holds the other names in its body, as they were when it was defined."""
+
+    name: str
+    arguments: list[str]
+    body: Formula
+    known: Variables
 
 
 class Evaluator:
     """Gives formulas their values. `names` holds what they may refer to."""
 
-    def __init__(self) -> None:
-        self.names: dict[str, Value] = {}
-        self.algebra = Algebra()
+    def __init__(self, names: Variables, algebra: Algebra) -> None:
+        self.algebra = algebra
+        self._names = names
         self._repeats = 1
 
     def evaluate(self, formula: Formula, variables: Variables | None = None) -> Value:
         """`variables` are those of an enclosing loop."""
-        known = ChainMap(dict(variables or {}), self.names)
         self.algebra.steps, self._repeats = 0, 1
         try:
-            for name, node in formula.names.items():
-                if name not in known:
-                    choices = sorted(map(spelling, known), key=len)
-                    raise FormulaError(str(unknown("name", spelling(name), choices)), node)
-            return self._whole(formula.tree, variables or {})
+            return self._whole(formula.tree, self._known_to(formula, variables or {}))
         except FormulaError as error:
             raise formula.located(error) from None
+
+    def function(self, name: str, arguments: list[str], body: Formula) -> Function:
+        try:
+            return Function(name, arguments, body, self._known_to(body, dict.fromkeys(arguments)))
+        except FormulaError as error:
+            raise body.located(error) from None
+
+    def _known_to(self, formula: Formula, variables: Variables) -> Variables:
+        known = ChainMap(dict(variables), self._names, CONSTANTS)  # type: ignore[arg-type]
+        for key, node in formula.names.items():
+            if key not in known:
+                raise FormulaError(unknown_name(key, known), node)
+        return {key: known[key] for key in formula.names}
 
     def bindings(self, loops: str) -> list[Variables]:
         """The variables of each turn of a loop header, such as `i in range(3)`."""
@@ -74,9 +102,9 @@ class Evaluator:
             case ast.Constant(value=bool(truth)):
                 return sympy.true if truth else sympy.false
             case ast.Constant(value=constant):
-                return constant if isinstance(constant, str) else algebra.number(sympy.Integer(constant))
+                return constant if isinstance(constant, str) else algebra.number(sympy.S(constant))
             case ast.Name(id=name):
-                return variables[name] if name in variables else self.names[name]
+                return variables[name]
             case ast.UnaryOp(op=ast.Not()):
                 return algebra.negate(self._value(node.operand, variables))
             case ast.UnaryOp():
@@ -105,6 +133,8 @@ class Evaluator:
             case ast.Call(func=ast.Name(id=name)):
                 default = [self._value(keyword.value, variables) for keyword in node.keywords]
                 arguments = self._entries(node.args, variables, self._value)
+                if name not in FUNCTIONS:
+                    return self._call_own(variables[called(name)], arguments)
                 return self._call(name, arguments, *algebra.evaluated(default[:1]))
         raise FormulaError("this belongs in a list, an index or a function's arguments")
 
@@ -126,6 +156,8 @@ class Evaluator:
         values = [value for _, value in links]
         if all(isinstance(x, list) and not isinstance(operator, ast.Sub) for operator, x in links):
             if isinstance(node.op, ast.Add):
+                if any(isinstance(value, matrices.Array) for value in values):
+                    raise FormulaError("+ joins lists; to add vectors, write [a + b for a, b in zip(u, v)]")
                 self._check_length(sum(map(len, values)))
                 return [entry for value in values for entry in value]
         elif isinstance(node.op, ast.Mult) and len(values) == 2 and isinstance(node.left, ast.List):
@@ -143,6 +175,8 @@ class Evaluator:
                     else:
                         factors.append(value)
                 return algebra.multiply(factors)
+            case ast.MatMult():
+                return matrices.product(algebra, values)
             case ast.FloorDiv():
                 return algebra.apply(sympy.floor, [algebra.divide(*values)])
             case ast.Mod():
@@ -226,16 +260,37 @@ class Evaluator:
             raise FormulaError("the step of a slice cannot be 0")
         return [self._index(row, indices[1:], variables) for row in algebra.fixed(value)[slice(*ends)]]
 
+    def _call_own(self, function: Function, values: list[Value]) -> Value:
+        if len(values) != len(function.arguments):
+            heading = f"{function.name}({', '.join(map(spelling, function.arguments))})"
+            raise FormulaError(f"{heading} is given {len(values)} arguments")
+        given = zip(function.arguments, self.algebra.evaluated(values), strict=True)
+        try:
+            return self._whole(function.body.tree, {**function.known, **dict(given)})
+        except FormulaError as error:
+            raise FormulaError(f"in {function.name}, {function.body.located(error)}") from None
+
     def _call(self, name: str, arguments: list[Value], default: Value = None) -> Value:
         algebra = self.algebra
         if name in ("range", "zip", "enumerate", "combinations"):
             return self._make_list(name, algebra.evaluated(arguments))
-        if name in ("min", "max", "gcd") and not (len(arguments) == 1 and isinstance(arguments[0], list)):
+        if name == "solve":
+            if len(arguments) != 2:
+                raise FormulaError("write solve(matrix, vector)")
+            return matrices.solve(algebra, *arguments)
+        if name == "log" and len(arguments) == 2:
+            return algebra.divide(*(algebra.apply(log, [x]) for x in arguments))
+        if name in ("min", "max", "gcd", "lcm") and not (
+            len(arguments) == 1 and isinstance(arguments[0], list)
+        ):
             arguments = [arguments]
         if len(arguments) != 1:
             raise FormulaError(f"{name} takes one {'number' if name in _OF_ONE_NUMBER else 'list'}")
         if name in _OF_ONE_NUMBER:
-            return algebra.apply(_OF_ONE_NUMBER[name], arguments)
+            degree = [sympy.Integer(2)] if name == "sqrt" else []
+            return algebra.apply(_OF_ONE_NUMBER[name], arguments + degree)
+        if name in matrices.OF_A_MATRIX:
+            return matrices.OF_A_MATRIX[name](algebra, arguments[0])
         cases = self._cases(arguments[0])
         match name:
             case "all":
@@ -251,7 +306,16 @@ class Evaluator:
                 return algebra.multiply(algebra.choose(*case, ONE) for case in cases)
             case "gcd":
                 return algebra.apply(gcd, [algebra.choose(*case, ZERO) for case in cases] or [ZERO])
+            case "lcm":
+                return reduce(self._lcm, (algebra.choose(*case, ONE) for case in cases), ONE)
         return self._extreme(name, cases, default)
+
+    def _lcm(self, a: Expression, b: Expression) -> Expression:
+        algebra, a = self.algebra, self.algebra.shared(a)
+        divisor = algebra.apply(sympy.Max, [algebra.apply(gcd, [a, b]), ONE])
+        return algebra.apply(
+            sympy.floor, [algebra.divide(algebra.apply(sympy.Abs, [algebra.multiply([a, b])]), divisor)]
+        )
 
     def _extreme(self, name: str, cases: list[Filtered], default: Value) -> Value:
         algebra = self.algebra

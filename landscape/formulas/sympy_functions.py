@@ -5,13 +5,36 @@ reorders its arguments. These evaluate only once their arguments are numbers, an
 they are undefined.
 """
 
+import sys
 from typing import Any, TypeAlias
 
 import sympy
 from sympy.logic.boolalg import BooleanFunction
 
+from branewalk.landscape.errors import InputError
+
 Expression: TypeAlias = Any
 """A sympy expression or condition. sympy ships no types."""
+
+
+_OF_POLYNOMIALS = ("gcd", "lcm", "gcd_list", "lcm_list", "cofactors")
+
+
+class Symbol(sympy.Symbol):  # type: ignore[misc]
+    """A coordinate or a definition. It keeps sympy's name, by which sympy sorts the terms of a formula."""
+
+    def _sympystr(self, printer: object) -> str:
+        # sympy's gcd and lcm take a symbol for a polynomial's variable, and their result shows no trace of
+        # the mistake. But they first sort the variables by their printed names, which brings them here.
+        frame = sys._getframe(1)
+        while frame.f_back and str(frame.f_back.f_globals.get("__name__")).startswith("sympy."):
+            frame = frame.f_back
+        if (name := frame.f_code.co_name) in _OF_POLYNOMIALS:
+            raise InputError(
+                f"sympy's {name} works on polynomials, where gcd(x, y) is 1 and lcm(x, y) is x*y. Write "
+                'branewalk.gcd(x, y), or a text such as "gcd(x, y) == 1" or "lcm(x, y) <= 12".'
+            )
+        return str(self.name)
 
 
 def _numbers(*values: Expression) -> bool:
@@ -56,6 +79,46 @@ class where(sympy.Function):  # type: ignore[misc]
     @classmethod
     def eval(cls, condition: Expression, a: Expression, b: Expression) -> Expression:
         return a if condition is sympy.true else b if condition is sympy.false else None
+
+
+class root(sympy.Function):  # type: ignore[misc]
+    """`root(x, n)` is the n-th root, so `root(x, 2)` is the square root; undefined where `x` is negative."""
+
+    is_real = True
+
+    @classmethod
+    def eval(cls, x: Expression, degree: Expression) -> Expression:
+        if x.is_Rational and x >= 0:
+            (top, exact), (bottom, also) = (sympy.integer_nthroot(part, int(degree)) for part in (x.p, x.q))
+            return sympy.Rational(top, bottom) if exact and also else None
+        return None
+
+
+class exp(sympy.Function):  # type: ignore[misc]
+    """The exponential. sympy's own would turn `exp(log(x))` into `x`, also where that is negative."""
+
+    is_real = True
+
+    @classmethod
+    def eval(cls, x: Expression) -> Expression:
+        return sympy.S.One if x is sympy.S.Zero else None
+
+
+class log(sympy.Function):  # type: ignore[misc]
+    """The natural logarithm; undefined unless `x` is positive."""
+
+    is_real = True
+
+    @classmethod
+    def eval(cls, x: Expression) -> Expression:
+        return sympy.S.Zero if x is sympy.S.One else None
+
+
+IRRATIONAL = (root, exp, log, type(sympy.pi))
+
+
+def as_written(kind: Any, *arguments: Expression) -> Expression:
+    return kind(*arguments, evaluate=False)
 
 
 class Table(sympy.Atom):  # type: ignore[misc]
@@ -133,7 +196,7 @@ def parts_in_order(connective: Expression) -> tuple[Expression, ...]:
     """
     if isinstance(connective, (all_of, any_of)):
         return tuple(connective.args)
-    return tuple(sorted(connective.args, key=lambda part: bool(part.has(divide, mod, lookup))))
+    return tuple(sorted(connective.args, key=lambda part: bool(part.has(divide, mod, lookup, root, log))))
 
 
 CONJUNCTIONS = (all_of, sympy.And)

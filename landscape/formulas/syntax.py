@@ -7,10 +7,11 @@ import re
 import tokenize
 import unicodedata
 import warnings
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from branewalk.landscape.errors import InputError, unknown
+from branewalk.landscape.formulas.decimals import spelled
 
 MAX_DEPTH = 50
 MAX_WRITTEN_TERMS = 50_000
@@ -18,10 +19,13 @@ _TERMS_IN_A_GROUP = 200
 FUNCTIONS = (
     *("abs", "min", "max", "gcd", "sum", "prod", "all", "any", "len"),
     *("floor", "ceil", "sign", "range", "zip", "enumerate", "combinations"),
+    *("lcm", "sqrt", "exp", "log", "det", "inverse", "solve", "trace", "transpose"),
 )
 
 # `lambda` is a Greek letter here, so Python's parser is shown a name of the same length.
 _LAMBDA = "_ambda"
+_LAMBDA_OR_TEXT = re.compile(r"""("[^"\n]*"|'[^'\n]*'|#.*)|\blambda\b""")
+_ENDS_OF_A_SUM = (")", "]", ",", ":", "==", "!=", "<", "<=", ">", ">=")
 _TYPESET = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "≤": "<=", "≥": ">=", "≠": "!=", "\xa0": " ", "\r": ""}
 )
@@ -34,7 +38,6 @@ _OPERATOR_FIXES = {
     ast.BitAnd: "write `and`, not &",
     ast.BitOr: "write `or`, not |",
     ast.Invert: "write `not`, not ~",
-    ast.MatMult: "write a dot product as sum(a[i]*b[i] for i in range(n))",
     ast.LShift: "write < for a comparison, or * 2**n for a shift",
     ast.RShift: "write > for a comparison, or // 2**n for a shift",
     ast.Is: "write ==, not `is`",
@@ -63,30 +66,53 @@ def identifier(name: str) -> str:
     return _LAMBDA if name == "lambda" else unicodedata.normalize("NFKC", name)
 
 
-def spelling(name: str) -> str:
+def called(name: str) -> str:
+    """The key of a user's function. It differs from a value's, so that `chi = "chi(k)"` is allowed."""
+    return f"{name}()"
+
+
+def spelling(key: str) -> str:
+    name = key.removesuffix("()")
     return "lambda" if name == _LAMBDA else name
 
 
-class Formula:
-    """A parsed formula. `names` holds the first use of each name that it does not bind itself."""
+def unknown_name(key: str, known: Iterable[str]) -> str:
+    """The message for a key of `Formula.names` that stands for nothing."""
+    alike = sorted((spelling(x) for x in known if x.endswith("()") == key.endswith("()")), key=len)
+    if not key.endswith("()"):
+        return str(unknown("name", spelling(key), alike))
+    error = unknown("function", spelling(key), [*alike, *FUNCTIONS])
+    return f"{error} A product needs a *, and an index needs square brackets."
 
-    def __init__(self, text: str) -> None:
+
+class Formula:
+    """A parsed formula. `names` holds the first use of each name that it does not bind itself.
+
+    A decimal stands in the tree as a Fraction. `of_rows` allows `x is None`, which a table's filter needs.
+    """
+
+    def __init__(self, text: str, of_rows: bool = False) -> None:
+        self.text, self._of_rows = text, of_rows
         if not text.strip():
             raise InputError("the formula is empty")
         # The brackets let a formula run over several lines.
         self._lines = ["(", *text.translate(_TYPESET).split("\n"), ")"]
         self.names: dict[str, ast.Name] = {}
         self.tree = self._parse()
+        self._encoded = [line.encode() for line in self._lines]
         try:
             self._check(self.tree, frozenset(), 0)
         except FormulaError as error:
             raise self.located(error) from None
 
+    def __reduce__(self) -> tuple[type, tuple[str, bool]]:
+        return Formula, (self.text, self._of_rows)
+
     def located(self, error: FormulaError) -> InputError:
         """The error, with the formula's text and a mark under the fault."""
         if not isinstance(error.node, ast.expr):
             return InputError(str(error))
-        before = self._lines[error.node.lineno - 1].encode()[: error.node.col_offset]
+        before = self._encoded[error.node.lineno - 1][: error.node.col_offset]
         return self._error(str(error), error.node.lineno - 1, len(before.decode()))
 
     def _error(self, message: str, line: int, column: int) -> InputError:
@@ -99,13 +125,13 @@ class Formula:
         return InputError(f"{place}: {message}\n    {excerpt}\n    {' ' * (column - start)}^")
 
     def _parse(self) -> ast.expr:
-        source = re.sub(r"\blambda\b(?![\"'])", _LAMBDA, "\n".join(self._lines))
         try:
             with warnings.catch_warnings(action="ignore"):
                 try:
-                    return ast.parse(source, mode="eval").body
+                    return _parse(self._lines)
                 except RecursionError:
-                    return _parse_in_groups(source)
+                    self._lines = _with_sums_bracketed(self._lines)
+                    return _parse(self._lines)
         except SyntaxError as error:
             raise self._syntax_error(error) from None
         except (RecursionError, MemoryError, ValueError):
@@ -126,8 +152,15 @@ class Formula:
     def _check(self, node: ast.expr, bound: frozenset[str], depth: int) -> None:
         if depth > MAX_DEPTH:
             raise FormulaError(f"nested past the limit of {MAX_DEPTH} levels; use definitions", node)
+        if self._of_rows and isinstance(node, ast.Compare) and is_blank_test(node):
+            self._check(node.left, bound, depth + 1)
+            return
         if fault := _fault(node):
             raise FormulaError(fault, node)
+        if isinstance(node, ast.Constant) and isinstance(node.value, float):
+            self._read_decimal(node)
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id not in FUNCTIONS:
+            self.names.setdefault(called(node.func.id), node.func)
         if isinstance(node, ast.Name) and node.id not in bound:
             self.names.setdefault(node.id, node)
         if isinstance(node, (ast.GeneratorExp, ast.ListComp)):
@@ -141,38 +174,62 @@ class Formula:
         for child in _operands(node):
             self._check(child, bound, depth + 1)
 
+    def _read_decimal(self, node: Any) -> None:
+        try:
+            node.value = spelled(
+                self._encoded[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
+            )
+        except InputError as error:
+            raise FormulaError(str(error), node) from None
 
-def _parse_in_groups(source: str) -> ast.expr:
-    """Python's parser nests once for each term of a sum, and gives up after a few thousand.
 
-    So now and then a `+` is shown to it as `|`, which binds just less tightly, and is turned back afterwards.
+def _parse(lines: list[str]) -> ast.expr:
+    source = _LAMBDA_OR_TEXT.sub(lambda match: match[1] or _LAMBDA, "\n".join(lines))
+    return ast.parse(source, mode="eval").body
+
+
+def _with_sums_bracketed(lines: list[str]) -> list[str]:
+    """`a + b + c - d + e` as `a + b + (0 + c - d) + (0 + e)`, but with long groups.
+
+    Python's parser nests once for each term of a sum, and gives up after a few thousand.
     """
-    if "|" in source or source.count("+") + source.count("-") > MAX_WRITTEN_TERMS:
+    source = "\n".join(lines)
+    if source.count("+") + source.count("-") > MAX_WRITTEN_TERMS:
         raise RecursionError
-    lines = [list(line) for line in source.split("\n")]
+    characters = [list(line) for line in lines]
     terms_in_open_brackets, after_operand = [0], False
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.string in ("(", "[", "{"):
+        word, inserted = token.string, ""
+        is_keyword = keyword.iskeyword(word) and word not in ("lambda", "True", "False")
+        is_in_group = terms_in_open_brackets[-1] >= _TERMS_IN_A_GROUP
+        if word in ("(", "["):
             terms_in_open_brackets.append(0)
-        elif token.string in (")", "]", "}"):
-            terms_in_open_brackets.pop()
-        elif token.string in ("+", "-") and after_operand:
+        elif word in ("+", "-") and after_operand:
             terms_in_open_brackets[-1] += 1
             if terms_in_open_brackets[-1] % _TERMS_IN_A_GROUP == 0:
-                lines[token.start[0] - 1][token.start[1]] = "|" if token.string == "+" else "|0-"
+                inserted = ")" * is_in_group + " + (0 "
+        elif is_keyword or word in _ENDS_OF_A_SUM:
+            inserted, terms_in_open_brackets[-1] = ")" * is_in_group, 0
+            if word in (")", "]"):
+                terms_in_open_brackets.pop()
+        if inserted:
+            characters[token.start[0] - 1][token.start[1]] = inserted + word[0]
         if token.type not in (tokenize.NL, tokenize.COMMENT):
-            is_word = token.type in (tokenize.NAME, tokenize.NUMBER) and not keyword.iskeyword(token.string)
-            after_operand = is_word or token.string in (")", "]")
-    tree = ast.parse("\n".join(map("".join, lines)), mode="eval").body
-    for node in ast.walk(tree):
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-            node.op = ast.Add()
-    return tree
+            after_operand = word in (")", "]") or not (is_keyword or token.type == tokenize.OP)
+    return list(map("".join, characters))
+
+
+def is_blank_test(node: ast.Compare) -> bool:
+    """Whether this is `x is None` or `x is not None`."""
+    match node:
+        case ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(value=None)]):
+            return True
+    return False
 
 
 def chain(node: ast.BinOp) -> list[tuple[ast.operator | None, ast.expr]]:
     """A run such as `a + b - c` or `a * b / c`: each operand, with the operator before it."""
-    runs = ((ast.Add, ast.Sub), (ast.Mult, ast.Div))
+    runs = ((ast.Add, ast.Sub), (ast.Mult, ast.Div), (ast.MatMult,))
     alike = next((run for run in runs if isinstance(node.op, run)), ())
     links: list[tuple[ast.operator | None, ast.expr]] = [(node.op, node.right)]
     while isinstance(node.left, ast.BinOp) and isinstance(node.left.op, alike):
@@ -208,19 +265,11 @@ def _fault(node: ast.expr) -> str | None:
         for kind, fix in _OPERATOR_FIXES.items():
             if isinstance(operator, kind):
                 return fix
-    if isinstance(node, ast.Constant) and not isinstance(node.value, (int, str)):
-        return float_fix(node.value) if isinstance(node.value, float) else f"{node.value!r} is no number"
+    if isinstance(node, ast.Constant) and not isinstance(node.value, (int, float, str)):
+        return f"{node.value!r} is no number"
     if isinstance(node, ast.Call):
         if not isinstance(node.func, ast.Name):
             return _fault(node.func) or "write * for a product, as in 2*(x + y)"
-        if node.func.id not in FUNCTIONS:
-            error = unknown("function", spelling(node.func.id), FUNCTIONS)
-            return f"{error} A product needs a *, and an index needs square brackets."
         if any(key.arg != "default" or node.func.id not in ("min", "max") for key in node.keywords):
             return "write == for an equation, not =; the only keyword is `default` of min and max"
     return None
-
-
-def float_fix(value: float) -> str:
-    exact = Fraction(repr(value)) if abs(value) < 1e30 else "10**30"
-    return f"{value} is a float, and floats are not exact; write an integer or a fraction, such as {exact}"

@@ -10,11 +10,12 @@ import numpy as np
 from sympy import Add
 
 from branewalk.landscape.arrays import Integers
-from branewalk.landscape.definition import MAX_COORDINATES, Landscape
+from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown, whole_number
 from branewalk.landscape.exact.points import Point, Points
 from branewalk.landscape.formulas.sympy_functions import all_of, count
 from branewalk.landscape.moves import Step, Transfer
+from branewalk.landscape.ranges import MAX_COORDINATES
 from branewalk.models.d6.builder import state_tadpoles
 from branewalk.models.d6.charges import Orientifold, Stack, charges, dot
 from branewalk.models.d6.cycles import is_cycle, supersymmetric_cycles

@@ -91,11 +91,11 @@ def test_ctrl_c_keeps_what_was_found(method):
 
 
 @pytest.mark.parametrize("method", enumerating.METHODS)
-def test_a_product_that_wraps_around_64_bits_is_refused(method):
+def test_a_product_that_wraps_around_64_bits_is_judged_exactly(method):
     near = f"[{2**32 - 2}, {2**32 + 2}]"
     landscape = from_toml(f"[coordinates]\nx = {near}\ny = {near}\n[target]\nt = 'x * y % 7 == 2'")
-    with pytest.raises(InputError, match="overflow"):
-        branewalk.enumerate(landscape, method)
+    found = branewalk.enumerate(landscape, method).vacua
+    assert set(zip(found.x, found.y, strict=True)) == exits_on_grid(landscape) != set()
 
 
 def test_values_too_large_for_cp_sat_are_left_to_the_exact_check():

@@ -17,6 +17,8 @@ from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.exact.calls import OneColumn
 from branewalk.landscape.files.building import read_landscape
 from branewalk.landscape.files.neighbours import FILE_MODULE, Neighbours, WithNeighbours
+from branewalk.landscape.formulas.decimals import with_fractions
+from branewalk.landscape.moves import flatten
 from branewalk.landscape.symmetry.invariance import symmetries_proven
 from branewalk.models import BUILT_IN
 
@@ -68,7 +70,9 @@ def _build(builder: Callable[..., Landscape], parameters: Mapping[str, Any]) -> 
     for name in known:
         if name not in defaults and name not in parameters:
             raise InputError(f"the parameter {name} has no default; set it, as in --set {name}=3")
-    return builder(**parameters)
+    # A decimal from --set or a campaign file is exact, unless the builder's own default is a float.
+    floats = {name for name, x in defaults.items() if any(isinstance(each, float) for each in flatten([x]))}
+    return builder(**{name: x if name in floats else with_fractions(x) for name, x in parameters.items()})
 
 
 def load_name(path: Path, name: str) -> object:

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from branewalk.landscape.errors import InputError
+from branewalk.landscape.formulas.decimals import SpelledFloat
 
 if TYPE_CHECKING:
     from branewalk.landscape.definition import Landscape
@@ -62,9 +64,10 @@ def key_and_value(assignment: str, option: str = "--set") -> tuple[str, Any]:
     if not equals:
         raise InputError(f"{option} {assignment}: write KEY=VALUE")
     try:
-        return key, tomllib.loads(f"value = {text}")["value"]
+        return key, tomllib.loads(f"value = {text}", parse_float=SpelledFloat)["value"]
     except tomllib.TOMLDecodeError as error:
-        if text.startswith(("[", "{", '"', "'")):
+        # Mathematica's {{1, 2}, {3, 4}} passes as text, for the landscape to read.
+        if text.startswith(("[", "{", '"', "'")) and not re.match(r"\{\s*\{", text):
             raise InputError(f"{option} {assignment}: the value is no valid TOML ({error})") from error
         # The shell has eaten the quotes of target="any".
         return key, text

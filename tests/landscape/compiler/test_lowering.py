@@ -110,11 +110,3 @@ def test_a_power_with_a_varying_exponent_is_exact():
         == expected
         == [landscape.exact.kind(p) == "exit" for p in points.tolist()]
     )
-
-
-def test_a_product_that_would_wrap_around_is_refused():
-    landscape = bw.Landscape("wide")
-    x, y = (landscape.coordinate(name, 2**32 - 2, 2**32 + 2) for name in "xy")
-    landscape.target("wraps", sympy.Eq(bw.mod(x * y, 7), 0))
-    with pytest.raises(bw.InputError, match="'wraps' can overflow"):
-        bw.search(landscape)

@@ -127,7 +127,7 @@ def test_parameters_are_replaced_by_exact_values():
         ({"qmax": "many"}, "must be a number"),
         ({"qmax": [3]}, "must be a number"),
         ({"qmax": True}, "must be a number"),
-        ({"qmax": 2.5}, "float"),
+        ({"qmax": 2.5}, "whole number"),
         ({"qmax": -1}, r"\[coordinates\] q: .*empty"),
     ],
 )
@@ -146,7 +146,7 @@ def test_bad_parameters(parameters, message):
         (XY + "τ = [0, 1]", "Greek letter goes in quotes"),
         (XY + "z = { rang = [0, 1] }", r"\[coordinates\] z: .*Did you mean 'range'"),
         (XY + "z = [3, 1]", "empty"),
-        (XY + "z = [0, 1.5]", "float"),
+        (XY + "z = [0, 1.5]", "whole number"),
         (XY + "z = [0, 1, 2]", "lowest and its highest"),
         (XY + "z = [0, 'x']", r"cannot depend on x.*\[boundaries\]"),
         (XY + "z = { range = [0, 1], shape = [1000, 1000] }", "limit"),

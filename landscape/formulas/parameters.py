@@ -1,6 +1,7 @@
-"""The parameters of a landscape file: exact numbers, truths, texts and lists of them."""
+"""Parameters as formulas see them: exact numbers, truths, texts and lists of them."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -9,9 +10,10 @@ import sympy
 
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.formulas.algebra import Value, is_condition
-from branewalk.landscape.formulas.syntax import float_fix
+from branewalk.landscape.formulas.decimals import spelled
 
-_RATIONAL = re.compile(r"\s*[-+]?\d{1,300}(/0*[1-9]\d{0,299})?\s*")
+_RATIONAL = re.compile(r"\s*[-+]?\d{1,4000}(/0*[1-9]\d{0,3999})?\s*")
+_DECIMAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,9})?\s*")
 
 
 def plain(given: Any) -> Any:
@@ -22,10 +24,10 @@ def plain(given: Any) -> Any:
         return [plain(entry) for entry in given]
     if isinstance(given, str) and _RATIONAL.fullmatch(given):
         given = Fraction(given)
+    if isinstance(given, (float, Decimal)):
+        given = spelled(given if isinstance(given, float) else str(given))
     if isinstance(given, (Fraction, sympy.Rational)):
         return int(given.numerator) if given.denominator == 1 else str(given)
-    if isinstance(given, float):
-        raise InputError(f"{float_fix(given)}. A fraction goes in quotes.")
     if not isinstance(given, (int, str)):
         raise InputError(f"expected a number, true or false, a text or a list, not {given!r}")
     return given
@@ -45,6 +47,8 @@ def as_value(parameter: Any) -> Value:
 def replacement(default: Any, given: Any) -> Any:
     """`given` as a plain parameter, which must be of the same kind as the file's own."""
     wanted = _kind(as_value(default))
+    if wanted == "a number" and isinstance(given, str) and _DECIMAL.fullmatch(given):
+        given = spelled(given)
     if _kind(as_value(plain(given))) != wanted:
         raise InputError(f"it must be {wanted}, like {default!r} in the file, not {given!r}")
     return plain(given)
