@@ -1,5 +1,6 @@
 """The `Space` that an agent is given: the landscape's starts, moves and violations, on batches of points."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -21,11 +22,11 @@ from branewalk.agents.shared.position import (
 from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.compiler.circuit import Node
 from branewalk.landscape.compiler.emitting import Memory, Writer
-from branewalk.landscape.compiler.lowering import Lowering, requirements
-from branewalk.landscape.compiler.rewriting import with_tables
+from branewalk.landscape.compiler.lowering import Requirement
+from branewalk.landscape.compiler.pipeline import compile_kernel
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.jit.cache import compiled, load_generated
+from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.jit.decorators import inlined
 
 _STATE = np.dtype([("random", np.uint64), ("work", np.int64)])
@@ -37,14 +38,17 @@ class _ViolationCode:
     """`violations` fills a row of `out` and an energy for each point, and `walls` only tells the walls apart."""
 
     def __init__(self, landscape: Landscape) -> None:
-        parts = [each for each in landscape.derived(requirements) if each.role != "implied"]
-        nodes = with_tables(landscape.derived(Lowering).circuit, [each.violation for each in parts])
-        walls = [node for node, each in zip(nodes, parts, strict=True) if each.role == "boundary"]
-        self.names, self._ranges, layout = [each.name for each in parts], landscape.ranges, Memory(0)
-        source = self._function("violations", nodes, walls, layout) + self._function(
-            "walls", [], walls, layout
-        )
-        self.module, self.memory, self.lines = load_generated(source), layout.array(), source.count("\n")
+        self._ranges = landscape.ranges
+        source, self.module = compile_kernel(landscape, self._emit)
+        self.lines = source.count("\n")
+
+    def _emit(self, needed: Sequence[Requirement]) -> str:
+        parts, layout = [each for each in needed if each.role != "implied"], Memory(0)
+        walls = [each.violation for each in parts if each.role == "boundary"]
+        source = self._function("violations", [each.violation for each in parts], walls, layout)
+        source += self._function("walls", [], walls, layout)
+        self.names, self.memory = [each.name for each in parts], layout.array()
+        return source
 
     def _function(self, name: str, nodes: list[Node], walls: list[Node], layout: Memory) -> str:
         writer = Writer(layout, lambda x: f"points[at + {x.data}]" if x.operation == "coordinate" else None)

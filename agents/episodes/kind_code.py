@@ -1,15 +1,16 @@
 """Generated code that tells pitfalls, consistent points and exits apart, for episodes."""
 
+from collections.abc import Sequence
+
 from branewalk.landscape.compiler.circuit import fits_machine
 from branewalk.landscape.compiler.emitting import Memory, Writer
-from branewalk.landscape.compiler.lowering import Lowering, overflow_error
-from branewalk.landscape.compiler.rewriting import with_tables
-from branewalk.landscape.definition import Landscape, Role
-from branewalk.landscape.jit.cache import load_generated
+from branewalk.landscape.compiler.lowering import Lowering, Requirement, overflow_error
+from branewalk.landscape.compiler.pipeline import compile_kernel
+from branewalk.landscape.definition import Landscape
 
 CONSISTENT, PITFALL, EXIT, UNDECIDED, ASK = range(5)
 KIND_CODES = {"consistent": CONSISTENT, "pitfall": PITFALL, "exit": EXIT, "undecided": UNDECIDED}
-_MOST_BRANCHES = 24
+_MOST_BRANCHES = 24  # further tests share a branch, since branches are slow to compile
 
 
 class KindCode:
@@ -28,20 +29,27 @@ class KindCode:
             ):
                 raise overflow_error(f"boundary {wall.name!r}")
         self.memory = Memory(len(landscape.coordinates))
-        self._writer = Writer(self.memory)
-        decided = self._test("consistency", PITFALL) and self._test("target", CONSISTENT)
-        self._writer.line(f"return {EXIT if decided else ASK}")
-        self.module = load_generated(self._writer.source("kind", "m", "int <- ints"))
+        self.module = compile_kernel(landscape, self._emit, _as_stated).functions
 
-    def _test(self, role: Role, verdict: int) -> bool:
-        """Write the test of one role's conditions, and say whether it covers them all."""
-        lowering, writer = self._landscape.derived(Lowering), self._writer
-        conditions = [condition for condition in self._landscape.conditions if condition.role == role]
-        parts = [part for c in conditions if c.formula is not None for part in lowering.parts(c.formula)]
-        usable = with_tables(lowering.circuit, list(filter(fits_machine, parts)))
-        group = len(usable) // _MOST_BRANCHES + 1
-        for start in range(0, len(usable), group):
-            violations = " | ".join(map(writer.value, usable[start : start + group]))
-            with writer.inside(f"if {violations}:"):
-                writer.line(f"return {verdict}")
-        return len(usable) == len(parts) and not any(condition.function for condition in conditions)
+    def _emit(self, stated: Sequence[Requirement]) -> str:
+        writer, outcome = Writer(self.memory), EXIT
+        for role, verdict in (("consistency", PITFALL), ("target", CONSISTENT)):
+            parts = [each.violation for each in stated if each.role == role]
+            usable = list(filter(fits_machine, parts))
+            group = len(usable) // _MOST_BRANCHES + 1
+            for start in range(0, len(usable), group):
+                with writer.inside(f"if {' | '.join(map(writer.value, usable[start : start + group]))}:"):
+                    writer.line(f"return {verdict}")
+            if len(usable) < len(parts) or any(
+                c.function and c.role == role for c in self._landscape.conditions
+            ):
+                outcome = ASK
+                break
+        writer.line(f"return {outcome}")
+        return writer.source("kind", "m", "int <- ints")
+
+
+def _as_stated(landscape: Landscape) -> list[Requirement]:
+    parts = landscape.derived(Lowering).parts
+    formulas = [c for c in landscape.conditions if c.formula is not None]
+    return [Requirement(c.name, c.role, part) for c in formulas for part in parts(c.formula)]

@@ -6,7 +6,7 @@ from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.jit.decorators import inlined
 
-_VAGUE_PRIOR = 1e8
+_VAGUE_PRIOR = 1e8  # so wide that the samples decide the fit, yet leaving a float half its digits
 
 
 class DeltaRule:

@@ -22,7 +22,7 @@ from branewalk.landscape.episodes import MAX_REWARD, real_number
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit.cache import compiled
 
-LOG_ROWS = 2**18
+LOG_ROWS = 2**18  # steps between two plans at most, which bounds the log at some megabytes
 # Training with no budget gives each pair of a state and an action some thousand visits, within these limits.
 _WORK_A_PAIR = 60_000
 _LEAST_EFFORT, _MOST_EFFORT, _MOST_EFFORT_ON_A_TABLE = SECOND // 50, 8 * SECOND, 30 * SECOND

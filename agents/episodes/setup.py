@@ -28,9 +28,9 @@ from branewalk.landscape.mdp.process import DecisionProcess
 from branewalk.landscape.mdp.transitions import Transitions, transitions_of
 from branewalk.landscape.symmetry.canonical import GroupTables
 
-MOST_LISTED_MOVES = 500_000
-MOST_STATES, _MOST_CELLS = 2**21, 2**23
-_START_ATTEMPTS = 100
+MOST_LISTED_MOVES = 500_000  # listing this many takes about a second
+MOST_STATES, _MOST_CELLS = 2**21, 2**23  # rows and numbers of a table of values, which bound its memory
+_START_ATTEMPTS = 100  # draws, after which any legal point will do
 
 
 class EpisodicTask:

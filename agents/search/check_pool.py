@@ -17,9 +17,9 @@ from branewalk.landscape.transport import from_bytes, to_bytes
 
 # The clock only decides how candidates are cut up and where they are judged, which changes no verdict.
 _SECONDS_A_CHUNK, _LONGEST_CHUNK = 0.1, 0.4
-_FIRST_CHUNK, _GROWTH = 4, 8
+_FIRST_CHUNK, _GROWTH = 4, 8  # a few points first, in case a function is slow
 _SECONDS_BEFORE_STARTING = 0.5  # of checking; a process takes a second or two to start
-_SECONDS_WORTH_SENDING = 0.002
+_SECONDS_WORTH_SENDING = 0.002  # a round trip to a process takes about as long
 _MOST_PROCESSES = 31  # each needs some hundred megabytes
 _SECONDS_IDLE = 300  # after which a process ends, as it must if its parent was killed
 

@@ -31,7 +31,7 @@ from branewalk.landscape.symmetry.invariance import check_image, is_invariant
 # A proof may take this long, or this many times as long as the search if that is more.
 _LEAST_SECONDS, _TIMES_THE_SEARCH = 20.0, 4
 _FIRST_TRY = 1.0  # seconds for each fact, so that a hard one does not use up the time of the easy ones
-_IMAGES_AT_ONCE = 4096
+_IMAGES_AT_ONCE = 4096  # so that the deadline is looked at often
 
 
 def unproven_claims(driver: Driver) -> list[str]:

@@ -6,15 +6,13 @@ import numpy as np
 
 from branewalk.landscape.compiler.circuit import Node, fits_machine, reachable
 from branewalk.landscape.compiler.emitting import Memory, Writer, from_memory, tabulate
-from branewalk.landscape.compiler.lowering import Lowering, overflow_error, requirements
+from branewalk.landscape.compiler.lowering import Lowering, Requirement, overflow_error
+from branewalk.landscape.compiler.pipeline import compile_kernel
 from branewalk.landscape.compiler.rewriting import with_tables
 from branewalk.landscape.compiler.running_sums import RunningSums, long_sums
 from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.jit.cache import load_generated
-from branewalk.landscape.jit.intrinsics import PREAMBLE
-from branewalk.landscape.mdp.default_moves import moves_of
-from branewalk.landscape.moves import Assign
+from branewalk.landscape.mdp.actions import assignments_of
 
 _MOST_FACTORS = 96
 _SAMPLE = 256
@@ -35,10 +33,13 @@ class PointCode:
 
     def __init__(self, landscape: Landscape) -> None:
         self._lowering = landscape.derived(Lowering)
-        circuit = self._lowering.circuit
-        needed = landscape.derived(requirements)
-        self.walls = with_tables(circuit, [r.violation for r in needed if r.role == "boundary"])
-        pitfalls = with_tables(circuit, [r.violation for r in needed if r.role in ("consistency", "target")])
+        self.assignments = assignments_of(landscape)
+        self.source, self.module = compile_kernel(landscape, self._emit)
+
+    def _emit(self, needed: Sequence[Requirement]) -> str:
+        landscape, circuit = self._lowering.landscape, self._lowering.circuit
+        self.walls = [each.violation for each in needed if each.role == "boundary"]
+        pitfalls = [each.violation for each in needed if each.role in ("consistency", "target")]
         self.memory = Memory(len(landscape.coordinates))
         scores = with_tables(circuit, [score.node] if (score := landscape.derived(score_of)) else [])
         sums = long_sums(circuit, self.walls + pitfalls + scores)
@@ -46,14 +47,12 @@ class PointCode:
         self.cutoff = self.memory.reserve(2 * len(scores))
         self.running = RunningSums(circuit, list(self._running))
         self.operations = len(reachable(pitfalls + scores, self._running))
-        self.assignments = [move for move in landscape.derived(moves_of) if isinstance(move, Assign)]
         functions = [
             self._product("exp_energy", pitfalls, scores),
             self._product("walls", self.walls),
             self._assign(),
         ]
-        self.source = "\n\n".join([PREAMBLE, *functions])
-        self.module = load_generated(self.source)
+        return "\n\n".join(functions)
 
     def _writer(self) -> Writer:
         return Writer(

@@ -18,8 +18,8 @@ from branewalk.landscape.compiler.rewriting import Bounds, Stages, order_limits,
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import load_generated
 
-WIDEST_SCANNED = 48
-_TABLE_CHUNK = 16_384
+WIDEST_SCANNED = 48  # values; in a wider range, bisection is quicker than trying each
+_TABLE_CHUNK = 16_384  # rows at a time, so that numpy's intermediate arrays stay small
 _MOST_NODES_IN_BOUNDS = 1500  # of the score; more would take longer to compile than their pruning saves
 PLACE = ("m, table, lists, row, depth", "int <- ints ints rows int int")
 

@@ -8,8 +8,8 @@ from branewalk.landscape.compiler.rewriting import key
 from branewalk.landscape.symmetry.group import Cell
 from branewalk.landscape.symmetry.maps import Symmetry
 
-_EQUALITY_WEIGHT = 8
-_MOST_COMPARED = 8
+_EQUALITY_WEIGHT = 8  # an equality rules out far more than an inequality does
+_MOST_COMPARED = 8  # coordinates; ties beyond them are too rare to be worth a test
 
 
 def placing_order(sizes: Mapping[Cell, int], violations: Sequence[Node]) -> list[Cell]:

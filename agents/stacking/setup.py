@@ -13,17 +13,17 @@ from branewalk.agents.stacking.level_code import Placing, level_placing
 from branewalk.agents.stacking.plan import tier_radii
 from branewalk.agents.stacking.sparse_code import sparse_placing
 from branewalk.agents.td.features import WEIGHTS, new_feature_cells
+from branewalk.landscape.arrays import MANY_COORDINATES
 from branewalk.landscape.compiler.circuit import LARGEST
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
-_TREE_SPACE = 2**24
-_MOST_COORDINATES_BY_LEVELS = 40
+_TREE_SPACE = 2**24  # 64 MB of open branches for each worker
 
 
 class _Tiers:
     def __init__(self, landscape: Landscape) -> None:
-        many = len(landscape.coordinates) > _MOST_COORDINATES_BY_LEVELS and not landscape.blocks
+        many = len(landscape.coordinates) > MANY_COORDINATES and not landscape.blocks
         self.sparse = sparse_placing(landscape) if many else None
         self.radii = tier_radii(landscape)
         self.made: dict[int, tuple[Placing | str, int]] = {}

@@ -18,8 +18,8 @@ from branewalk.landscape.compiler.running_sums import WIDEST_RANGE, RunningSums,
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import load_generated
 
-_MOST_BOUNDS = 64
-_MOST_LIST_SPACE = 2**28
+_MOST_BOUNDS = 64  # each is tested for every choice
+_MOST_LIST_SPACE = 2**28  # choices in all lists together, which bounds memory
 _COORDINATE, _VALUE, _REST, _NEXT_ROW, _CHANGES = range(5)
 
 

@@ -28,7 +28,7 @@ Operation: TypeAlias = Literal[
     "opaque",  # data: a label. It stands for something irrational, and never fits the machine.
 ]
 
-LARGEST = 2**62
+LARGEST = 2**62  # so that the sum or difference of two values still fits 64 bits
 
 
 @dataclass(eq=False, slots=True)

@@ -17,7 +17,7 @@ from branewalk.landscape.compiler.circuit import (
 )
 from branewalk.landscape.compiler.emitting import box, tabulate
 
-_LARGEST_TABLE = 50_000
+_LARGEST_TABLE = 50_000  # entries, which still fit the processor's cache
 
 Limits: TypeAlias = dict[tuple[Node, bool], Node]
 """For a coordinate, and whether it is from above: a bound in terms of known coordinates."""

@@ -5,13 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from branewalk.landscape.arrays import Integers
+from branewalk.landscape.arrays import MANY_COORDINATES, Integers
 from branewalk.landscape.compiler.circuit import Circuit, Node, linear_form, reachable, resting_value
 from branewalk.landscape.compiler.emitting import tabulate
 
-WIDEST_RANGE = 4096
-_SHORTEST_SUM = 16
-_FEWEST_COORDINATES = 40
+WIDEST_RANGE = 4096  # values of a coordinate, each of which takes a row of a table
+_SHORTEST_SUM = 16  # terms; a shorter sum is computed as quickly as it is updated
 
 
 def is_separable(circuit: Circuit, node: Node) -> bool:
@@ -22,7 +21,7 @@ def is_separable(circuit: Circuit, node: Node) -> bool:
 
 def long_sums(circuit: Circuit, roots: Iterable[Node]) -> list[Node]:
     """The sums that are cheaper to update than to compute."""
-    nodes = reachable(roots) if len(circuit.coordinates) >= _FEWEST_COORDINATES else []
+    nodes = reachable(roots) if len(circuit.coordinates) >= MANY_COORDINATES else []
     sums = (node for node in nodes if node.operation == "sum" and len(node.arguments) >= _SHORTEST_SUM)
     return [node for node in sums if is_separable(circuit, node)]
 

@@ -9,7 +9,7 @@ from sympy import primerange
 
 from branewalk.landscape.compiler.circuit import Node, as_multiple
 
-MAX_GCD = 1000
+MAX_GCD = 1000  # each divisor up to this takes a variable
 
 
 @dataclass(frozen=True)

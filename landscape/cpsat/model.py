@@ -9,8 +9,8 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.symmetry.invariance import symmetries_proven
 from branewalk.landscape.symmetry.maps import Symmetry
 
-_MAX_BROKEN_SYMMETRIES = 100
-_MAX_COMPARED = 40
+_MAX_BROKEN_SYMMETRIES = 100  # each adds constraints, and the first ones remove most copies
+_MAX_COMPARED = 40  # coordinates; each takes a variable, and later ties are rare
 
 
 def translate(landscape: Landscape) -> Translation:

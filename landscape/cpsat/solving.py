@@ -11,9 +11,9 @@ from branewalk.landscape.cpsat.model import translate
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
-_MOST_WAITING = 4096
-_BATCH = 1024
-_PAUSE = 0.02
+_MOST_WAITING = 4096  # solutions, after which the solver waits for the exact check
+_BATCH = 1024  # enough for the exact check to work on arrays
+_PAUSE = 0.02  # seconds between looks at the solver, which a user does not notice
 
 
 class Solutions(cp_model.CpSolverSolutionCallback):

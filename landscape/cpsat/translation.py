@@ -27,8 +27,8 @@ Linear: TypeAlias = Any
 Literal: TypeAlias = Any
 Domain: Any = cp_model.Domain
 
-MAX_VALUE = 2**53
-_MAX_LISTED_VALUES = 200
+MAX_VALUE = 2**53  # CP-SAT uses floats in places, which are exact up to here
+_MAX_LISTED_VALUES = 200  # a longer table slows the solver more than it prunes
 
 
 class Untranslatable(Exception):

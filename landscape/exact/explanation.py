@@ -16,7 +16,7 @@ from branewalk.landscape.formulas.sympy_functions import CONJUNCTIONS, Expressio
 if TYPE_CHECKING:
     from branewalk.landscape.definition import Condition, Landscape, Role
 
-_LONGEST_FORMULA = 80
+_LONGEST_FORMULA = 80  # characters, to fit a line
 
 
 @dataclass(frozen=True)

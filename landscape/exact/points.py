@@ -23,7 +23,7 @@ Values: TypeAlias = list[Any]
 """A point's coordinates, the positions of the non-zero ones, then its definitions (None where undefined)."""
 
 _POINTS_BEFORE_ARRAYS = 300  # Python takes as long for these as preparing the programs does
-_SMALLEST_ARRAY = 4
+_SMALLEST_ARRAY = 4  # fewer points are quicker in Python
 
 
 class _Arrays:

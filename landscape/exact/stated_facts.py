@@ -9,8 +9,8 @@ from branewalk.landscape.errors import InputError
 from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.symmetry.invariance import trial_points
 
-_SAMPLED_COORDINATES = 2000
-_MOST_EXITS_TRIED = 50
+_SAMPLED_COORDINATES = 2000  # in all sampled points together, which takes milliseconds
+_MOST_EXITS_TRIED = 50  # calls of a user's functions, which may be slow
 
 
 class Fact(NamedTuple):

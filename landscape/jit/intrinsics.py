@@ -6,8 +6,6 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
-PREAMBLE = ""
-
 
 def _caller(result: Any) -> Any:
     def call(typing_context: Any, address: Any, arguments: Any) -> Any:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import llvmlite
 import llvmlite.binding as llvm
 
+from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit import translating
 from branewalk.landscape.jit.waiting import compiling, interruptibly
 
@@ -20,6 +21,8 @@ _C_TYPES: dict[str, Any] = {
     "float": ctypes.c_double,
     **dict.fromkeys(translating.ELEMENTS, ctypes.c_void_p),
 }
+# In characters of source. LLVM's optimiser needs about a second for every 50,000, and more in long functions.
+_LONGEST_OPTIMISED, _LONGEST = 1_000_000, 20_000_000
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _engines: list[Any] = []  # Each owns the memory of its functions, so none is ever freed.
 
@@ -39,6 +42,11 @@ def kernel_key(source: str) -> str:
 
 def load_kernel(source: str, folder: Path) -> SimpleNamespace:
     """The source's functions by name. `folder` keeps the machine code, and the source for the curious."""
+    if len(source) > _LONGEST:
+        raise InputError(
+            f"the conditions take {len(source):,} characters of generated code, and the limit is {_LONGEST:,}. "
+            "Name the parts that they share as definitions, or give the long ones shorter guides."
+        )
     path = folder / "kernel.o"
     with compiling():
         stored = path.read_bytes() if path.exists() else b""
@@ -63,10 +71,11 @@ def load_kernel(source: str, folder: Path) -> SimpleNamespace:
 
 
 def _machine_code(source: str) -> bytes:
-    target, module = _target(), llvm.parse_assembly(translating.translate(source))
+    level = 2 if len(source) <= _LONGEST_OPTIMISED else 0
+    target, module = _target(level), llvm.parse_assembly(translating.translate(source))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options = llvm.create_pipeline_tuning_options(speed_level=level)
     options.loop_unrolling = False  # The loops' bodies are long already.
     builder = llvm.create_pass_builder(target, options)
     builder.getModulePassManager().run(module, builder)
@@ -80,6 +89,6 @@ def _processor() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
-def _target() -> Any:
+def _target(level: int = 2) -> Any:
     triple, name, features = _processor()
-    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=2, jit=True)
+    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=level, jit=True)

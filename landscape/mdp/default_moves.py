@@ -11,8 +11,8 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.moves import Move, Redraw, Shift, Step, Transfer
 
-_WIDEST_WITHOUT_STRIDES = 16
-_MOST_COORDINATES_SOLVED = 40
+_WIDEST_WITHOUT_STRIDES = 16  # single steps cross such a range quickly enough
+_MOST_COORDINATES_SOLVED = 40  # sympy's lattice reduction is slow beyond this
 
 
 def moves_of(landscape: Landscape) -> list[Move]:

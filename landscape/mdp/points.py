@@ -9,8 +9,8 @@ from branewalk.landscape.errors import InputError
 from branewalk.landscape.exact.check import Kind
 from branewalk.landscape.mdp.actions import Actions
 
-MAX_POINTS = 1_000_000
-MAX_EDGES = 4_000_000
+MAX_POINTS = 1_000_000  # each is judged in Python, in some microseconds
+MAX_EDGES = 4_000_000  # networkx needs some hundred bytes for each
 _WAY_OUT = "Narrow its ranges, or take the neighbourhood of some points."
 
 

@@ -14,7 +14,7 @@ from branewalk.landscape.exact.check import Kind
 from branewalk.landscape.mdp.actions import Actions
 from branewalk.landscape.mdp.points import checked_start
 
-_COORDINATES_REMEMBERED = 2**20
+_COORDINATES_REMEMBERED = 2**20  # of points whose kind is cached, which bounds memory
 
 
 class Arrival(NamedTuple):

@@ -12,7 +12,7 @@ from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.symmetry.canonical import GroupTables, canonical_rows
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps
 
-MAX_LISTED_ELEMENTS = 50_000
+MAX_LISTED_ELEMENTS = 50_000  # every candidate is mapped by each of them
 
 Cell: TypeAlias = tuple[int, ...]
 Family: TypeAlias = tuple[Cell, ...]

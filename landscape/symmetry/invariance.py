@@ -17,7 +17,7 @@ from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.objective import are_same
 from branewalk.landscape.symmetry.maps import Symmetry
 
-_TRIAL_POINTS = 3000
+_TRIAL_POINTS = 3000  # a fraction of a second of the exact check
 _WORD = 2**64
 
 Prints = NDArray[np.uint64]

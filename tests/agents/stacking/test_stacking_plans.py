@@ -56,8 +56,8 @@ def check_sparse(seed, workers):
     landscape.blocks.clear()
     landscape.consistency("budget", sympy.Le(sum(map(abs, landscape.coordinates)), 6 + seed % 7))
     with (
-        patch.object(stacking_setup, "_MOST_COORDINATES_BY_LEVELS", 0),
-        patch.multiple(running_sums, _FEWEST_COORDINATES=0, _SHORTEST_SUM=2),
+        patch.object(stacking_setup, "MANY_COORDINATES", 0),
+        patch.multiple(running_sums, MANY_COORDINATES=0, _SHORTEST_SUM=2),
     ):
         check(landscape, workers)
 
