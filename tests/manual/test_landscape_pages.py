@@ -19,6 +19,7 @@ from running_commands import run_command
         "searching",
         "d6-branes",
         "search-through",
+        "extending",
     ],
 )
 def test_the_page_is_true(page, tmp_path, monkeypatch, capsys):

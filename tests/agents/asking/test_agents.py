@@ -1,8 +1,11 @@
 """The public `Agent` interface, and `genetic` upon it."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 import pytest
+from landscape_files import ROOT
 from random_landscapes import chiral_charges, classes_by_brute_force, classes_found, random_landscape
 from running_commands import run_command
 
@@ -101,3 +104,19 @@ def test_an_agent_in_a_file_takes_its_own_settings(tmp_path, capsys):
         capsys, "search", tmp_path / "box.toml", "--agent", f"{tmp_path}/mine.py:Mine", *settings
     )
     assert (status, (tmp_path / "rows.csv").read_text().split()) == (0, ["x,y,run,step", "7,3,0,1"])
+
+
+def test_the_manual_shows_the_genetic_algorithm_as_it_is():
+    source = (ROOT / "agents" / "genetic" / "agent.py").read_text("utf-8")
+    assert textwrap.dedent(source[source.index("    def ask") :]) in (
+        ROOT / "docs" / "extending.md"
+    ).read_text("utf-8")
+
+
+def test_the_manual_s_agent_finds_line_bundle_models(tmp_path):
+    page = (ROOT / "docs" / "extending.md").read_text("utf-8")
+    (tmp_path / "walkers.py").write_text(page[page.index("# walkers.py") :].partition("```")[0])
+    landscape = bw.load("line-bundles", cicy=7447)
+    result = bw.search(landscape, f"{tmp_path}/walkers.py:Walkers", count=100, steps=200_000)
+    assert len(result.vacua) > 10
+    assert bw.check(landscape, result.vacua).passed
