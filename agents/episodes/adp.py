@@ -64,9 +64,9 @@ def replan(counts: Counts, learner: Learner) -> int:
     """
     if not len(counts):
         return 0
-    run_state, actions = learner.run_state[0], len(learner.features)
+    exploration, actions = learner.exploration[0], len(learner.features)
     hope, tries = (
-        (run_state["optimism"], run_state["tries"]) if run_state["policy"] == OPTIMISTIC else (0.0, 1)
+        (exploration["optimism"], exploration["tries"]) if exploration["policy"] == OPTIMISTIC else (0.0, 1)
     )
     pairs, times, states, model = counts.estimate(actions)
     owners = np.searchsorted(states, pairs // actions)
@@ -77,7 +77,7 @@ def replan(counts: Counts, learner: Learner) -> int:
     while sweeps < _MOST_SWEEPS:
         best = floor.copy()
         np.maximum.at(best, owners, np.where(known, values, hope))
-        before, values, sweeps = values, model.backup(best, run_state["discount"]), sweeps + 1
+        before, values, sweeps = values, model.backup(best, learner.learning[0]["discount"]), sweeps + 1
         if np.abs(values - before).max() <= tolerance:
             break
     learner.weights[pairs] = values

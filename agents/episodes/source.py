@@ -91,7 +91,8 @@ def _offer(source: Episode, learner: Learner) -> int:
         if state.at >= 0:
             _hand_over(source, run_state, state.at)
         if state.epsilon_decay:
-            run_state.epsilon = state.epsilon * state.epsilon_decay / (state.epsilon_decay + state.episodes)
+            fading = state.epsilon_decay / (state.epsilon_decay + state.episodes)
+            learner.exploration[0].epsilon = state.epsilon * fading
         return 0
     run_state.origin = 0 if state.age else -1
     first = state.at * actions

@@ -172,9 +172,9 @@ def row_of(world: Grid, states: States, learner: Learner, in_use: int) -> int:
         False,
         run_state.steps,
     )
-    actions = len(learner.features)
+    actions, exploration = len(learner.features), learner.exploration[0]
     for pair in range(row * actions, (row + 1) * actions):
-        learner.weights[pair] = run_state.optimism if run_state.policy == OPTIMISTIC else 0.0
+        learner.weights[pair] = exploration.optimism if exploration.policy == OPTIMISTIC else 0.0
         if len(learner.visits):
             learner.visits[pair] = 0
     for i in range(len(world.start)):

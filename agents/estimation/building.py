@@ -93,7 +93,8 @@ def _offer(source: Building, learner: Learner) -> int:
         features[plain + 1] = state.level
         learner.sizes[option] = source.log_priors[row]
     run_state.steps += state.options
-    run_state.policy = UNIFORM if draw_fraction(run_state) < run_state.epsilon else BOLTZMANN
+    exploration = learner.exploration[0]
+    exploration.policy = UNIFORM if draw_fraction(run_state) < exploration.epsilon else BOLTZMANN
     return int(state.options)
 
 
@@ -101,7 +102,8 @@ def _offer(source: Building, learner: Learner) -> int:
 def _take(source: Building, learner: Learner, choice: int) -> tuple[float, bool]:
     state, run_state = source.state[0], learner.run_state[0]
     by_value = math.exp(learner.values[choice] - log_sum_exp(learner.values[: state.options]))
-    log_chance = math.log((1 - run_state.epsilon) * by_value + run_state.epsilon / state.options)
+    epsilon = learner.exploration[0].epsilon
+    log_chance = math.log((1 - epsilon) * by_value + epsilon / state.options)
     log_promise = state.log_weight + learner.values[choice] - log_chance
     state.log_weight -= log_chance
     reward = _place(source, source.offered[choice])

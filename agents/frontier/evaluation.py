@@ -12,7 +12,8 @@ from branewalk.landscape.arrays import Integers
 from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import Lowering, requirements
 from branewalk.landscape.compiler.rewriting import with_tables
-from branewalk.landscape.compiler.vector_code import LANES, VectorWriter, constant
+from branewalk.landscape.compiler.scores import score_of
+from branewalk.landscape.compiler.vector_code import LANES, SCORE, VectorWriter, constant
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.cache import load_generated
 from branewalk.landscape.jit.decorators import inlined
@@ -47,6 +48,7 @@ class EvaluationCode:
 
     The energy is Σ log(1 + violation) over consistency and target, in units of `ENERGY_UNIT`, or `WALL` where a
     boundary fails. The implied facts have an energy of their own. A feature is the index of a weight.
+    The objective's score, if there is one, is in a row of the scratch.
     """
 
     def __init__(self, landscape: Landscape) -> None:
@@ -66,8 +68,11 @@ class EvaluationCode:
         for row, (node, name) in enumerate(zip(comparisons, names.values(), strict=True), FIRST_FEATURE):
             index = writer.combined("add", writer.float_bits(writer.value(node), _FEATURE_DIGITS), name)
             writer.store(row, writer.combined("and", index, COMPARISON_WEIGHTS - 1))
+        scores = [score.node] if (score := landscape.derived(score_of)) else []
+        for node in scores:
+            writer.store_wide(SCORE, writer.value(node))
         self.features = len(comparisons)
-        self.operations = operations_in([*walls, *pitfalls, *implied, *comparisons])
+        self.operations = operations_in([*walls, *pitfalls, *implied, *comparisons, *scores])
         self._size, self._tables = len(landscape.coordinates), writer.memory.array()
         self._address = load_generated(writer.source("evaluate")).evaluate.address
 
@@ -76,6 +81,6 @@ class EvaluationCode:
             np.array([self._address], dtype=np.int64),
             np.zeros((self._size, LANES), dtype=np.int64),
             np.zeros((FIRST_FEATURE + self.features, LANES), dtype=np.int32),
-            np.zeros((2, LANES), dtype=np.int64),
+            np.zeros((SCORE + 1, LANES), dtype=np.int64),
             self._tables,
         )

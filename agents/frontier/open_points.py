@@ -1,6 +1,6 @@
 """The open points: those that were met and not yet expanded, in two orders and in a fixed amount of memory.
 
-Each order is a bucket queue. A score is rounded to a bucket, and a bucket is a circular doubly linked list with
+Each order is a bucket queue. A value is rounded to a bucket, and a bucket is a circular doubly linked list with
 the newest point first. So adding a point, and taking the best or the worst, cost the same however many there are.
 """
 
@@ -15,8 +15,8 @@ from branewalk.landscape.jit.decorators import inlined
 
 BY_VALUE, BY_ENERGY = range(2)
 _NEXT, _PREVIOUS = range(2)
-_BUCKETS_A_UNIT = 8  # Scores are logarithms, so the chances within one bucket differ by 13%.
-_BUCKETS, _ZERO_BUCKET = 2048, 1792  # for scores from -224 to 32
+_BUCKETS_A_UNIT = 8  # Values are logarithms, so the chances within one bucket differ by 13%.
+_BUCKETS, _ZERO_BUCKET = 2048, 1792  # for values from -224 to 32
 
 _STATE = np.dtype(
     [
@@ -29,6 +29,7 @@ _STATE = np.dtype(
 )
 ENTRY = np.dtype(
     [
+        ("score", np.int64),  # the objective's
         ("size", np.float32),  # the energy, and what else is known to count against the point
         ("unchecked", np.bool_),  # a candidate that has not been handed over for the exact check
     ],
@@ -118,8 +119,9 @@ def top_bucket(open_points: OpenPoints, order: int) -> int:
 
 
 @inlined
-def bucket_of(score: float) -> int:
-    return int(min(max(score * _BUCKETS_A_UNIT + _ZERO_BUCKET, 0.0), _BUCKETS - 1.0))
+def bucket_of(value: float) -> int:
+    place = value * _BUCKETS_A_UNIT + _ZERO_BUCKET
+    return int(min(place, _BUCKETS - 1.0)) if place > 0 else 0
 
 
 @inlined

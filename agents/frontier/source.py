@@ -2,20 +2,22 @@
 
 An option's value is the logarithm of the number of new, verified exits that expanding it is expected to lead to.
 An episode goes from a point to one of its children for as long as no open point is better. The children that it
-passes over join the open points, and the next episode begins at the best of those.
+passes over join the open points, and the next episode begins at the best of those. A few episodes begin
+elsewhere, so that neither a mistaken value nor one rich cluster can hide the other exits.
 """
 
 import math
 from typing import Any
 
 from branewalk.agents.frontier.expansion import expand
-from branewalk.agents.frontier.open_points import BY_VALUE, bucket_of, give_back, pop, top_bucket
+from branewalk.agents.frontier.open_points import BY_VALUE, bucket_of, give_back, pop, push, top_bucket
 from branewalk.agents.frontier.state import FROM_ENERGY, FROM_FIND, FROM_RANDOM, FROM_VALUE, Frontier
-from branewalk.agents.frontier.verdicts import hand_over, reopen
+from branewalk.agents.frontier.verdicts import hand_over, size_of
 from branewalk.agents.native.randomness import draw_fraction
 from branewalk.agents.shared.position import (
     STATED,
     UNKNOWN,
+    Position,
     apply_changes,
     go_to,
     is_legal,
@@ -29,55 +31,58 @@ from branewalk.agents.td.rules import largest
 from branewalk.landscape.jit.decorators import inlined
 
 _MEMORY = 1000  # expansions, over which the mean size and reward are taken
-_RAREST_REWARD = 1e-6
-_MOVES_A_COORDINATE = 4  # A random start lies up to this many moves from a stated one.
+_RAREST_REWARD = 1e-6  # keeps the logarithm finite before the first exit
+_PATIENCE = 20  # steps of a descent without a new lowest size; enough to leave a shallow dip
+_MOVES_A_COORDINATE = 4  # A random start is up to this many moves from a stated one, which then is forgotten.
+_WORK_AN_OPTION, _WORK_A_FEATURE, _WORK_A_RANDOM_MOVE = 100, 2, 100
 
 
 @inlined
 def _offer(source: Frontier, learner: Learner) -> int:
-    state, run_state = source.state[0], learner.run_state[0]
-    if state.options == 0:
-        state.from_option = False
-        _begin_episode(source, learner)
-    run_state.origin = 0 if state.from_option else -1
-    for option in range(state.options):
+    episodes, expansion, run_state = source.episodes[0], source.expansion[0], learner.run_state[0]
+    if expansion.options == 0:
+        episodes.from_option = False
+        _begin_episode(source, run_state)
+    run_state.origin = 0 if episodes.from_option else -1
+    for option in range(expansion.options):
         row = source.offered[option]
-        learner.sizes[option] = source.open_points.entries[row].size - state.centre
+        learner.sizes[option] = size_of(source.checking[0], source.open_points.entries[row]) - episodes.centre
         for i in range(learner.features.shape[1]):
             learner.features[option, i] = source.open_points.features[row, i]
-    run_state.work += state.options * (50 + 2 * learner.features.shape[1])
+    run_state.work += expansion.options * (_WORK_AN_OPTION + _WORK_A_FEATURE * learner.features.shape[1])
     # A start has no features yet. It is offered alone, and nothing is learned about it.
-    return int(max(state.options, run_state.status != NO_START))
+    return int(max(expansion.options, run_state.status != NO_START))
 
 
 @inlined
 def _take(source: Frontier, learner: Learner, choice: int) -> tuple[float, bool]:
-    state, is_start = source.state[0], source.state[0].options == 0
+    episodes, expansion = source.episodes[0], source.expansion[0]
+    is_start = expansion.options == 0
     if not is_start and not _go_to_option(source, learner, choice):
         return 0.0, False
     expand(source, learner, is_start)
-    state.from_option = not is_start
-    state.earned[state.kind] += state.reward
-    if state.kind < FROM_RANDOM:
-        _move_centre(state, learner.run_state[0])
-    reward = state.exit_reward * state.reward + state.step_reward + state.pitfall_reward * state.size
-    return reward, state.options == 0 and not is_start
+    episodes.from_option = not is_start
+    episodes.earned[episodes.kind] += expansion.reward
+    if episodes.kind < FROM_RANDOM:
+        _move_centre(episodes, expansion.reward, learner.learning[0].slope)
+    reward = episodes.exit_reward * expansion.reward + episodes.pitfall_reward * episodes.size
+    return reward + episodes.step_reward, expansion.options == 0 and not is_start
 
 
 @inlined
 def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
     """Add the other options to the open points. Say whether the chosen one is to be expanded now."""
-    state, run_state, open_points = source.state[0], learner.run_state[0], source.open_points
-    row, shift = source.offered[choice], run_state.slope * state.centre
-    state.size = open_points.entries[row].size
-    goes_on = _goes_on(source, largest(learner.values[: state.options]) + shift)
-    for option in range(state.options):
+    episodes, open_points, slope = source.episodes[0], source.open_points, learner.learning[0].slope
+    count, source.expansion[0].options = source.expansion[0].options, 0
+    # The centre moves, so it is left out of the values that the open points are sorted by.
+    row, shift = source.offered[choice], slope * episodes.centre
+    episodes.size = learner.sizes[choice] + episodes.centre
+    goes_on = _goes_on(episodes, largest(learner.values[:count]) + shift, top_bucket(open_points, BY_VALUE))
+    for option in range(count):
         if option != choice or not goes_on:
-            reopen(source, learner, source.offered[option], learner.values[option] + shift)
-    state.options = 0
-    if not goes_on:
-        return False
-    if open_points.entries[row].unchecked and hand_over(source, run_state, row):
+            by_value, by_energy = learner.values[option], slope * learner.sizes[option]
+            push(open_points, source.offered[option], by_value + shift, by_energy + shift)
+    if not goes_on or (open_points.entries[row].unchecked and hand_over(source, learner.run_state[0], row)):
         return False
     go_to(source.position, open_points.points[row])
     give_back(open_points, row)
@@ -85,66 +90,71 @@ def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
 
 
 @inlined
-def _goes_on(source: Frontier, best_value: float) -> bool:
-    state = source.state[0]
-    if state.kind == FROM_RANDOM:
-        state.patience = state.full_patience if state.size < state.lowest_size else state.patience - 1
-        state.lowest_size = min(state.lowest_size, state.size)
-        return bool(state.patience > 0)
-    if state.kind == FROM_VALUE:
-        # The value of an open point dates from when it was met, so it too is put back if it has fallen since.
-        return bucket_of(best_value) + 1 >= top_bucket(source.open_points, BY_VALUE)
-    return bool(state.kind == FROM_ENERGY and not state.from_option)
+def _goes_on(episodes: Any, best_value: float, best_open_bucket: int) -> bool:
+    if episodes.kind == FROM_RANDOM:
+        episodes.patience = _PATIENCE if episodes.size < episodes.lowest_size else episodes.patience - 1
+        episodes.lowest_size = min(episodes.lowest_size, episodes.size)
+        return bool(episodes.patience > 0)
+    if episodes.kind == FROM_VALUE:
+        # An open point was sorted by the value that it had then, so it too is put back if that has fallen since.
+        return bucket_of(best_value) + 1 >= best_open_bucket
+    return bool(episodes.kind == FROM_ENERGY and not episodes.from_option)
 
 
 @inlined
-def _move_centre(state: Any, run_state: Any) -> None:
+def _move_centre(episodes: Any, reward: float, slope: float) -> None:
     """Shift all values so that a typical expansion is worth the mean reward. The weights learn only the rest."""
-    state.expansions += 1
-    state.mean_size += (state.size - state.mean_size) / min(state.expansions, _MEMORY)
-    state.mean_reward += (state.reward - state.mean_reward) / min(state.expansions, _MEMORY)
-    worth = abs(state.exit_reward) * state.mean_reward + _RAREST_REWARD
-    state.centre = state.mean_size - (math.log(worth) - state.pessimism) / run_state.slope
+    episodes.expansions += 1
+    episodes.mean_size += (episodes.size - episodes.mean_size) / min(episodes.expansions, _MEMORY)
+    episodes.mean_reward += (reward - episodes.mean_reward) / min(episodes.expansions, _MEMORY)
+    episodes.centre = episodes.mean_size - math.log(episodes.mean_reward + _RAREST_REWARD) / slope
 
 
 @inlined
-def _begin_episode(source: Frontier, learner: Learner) -> None:
-    """The kind of episode that is furthest behind its share of the work goes next."""
-    state, run_state = source.state[0], learner.run_state[0]
-    state.spent[state.kind] += run_state.work - state.began
-    state.debts[state.kind] += (run_state.work - state.began) / state.shares[state.kind]
-    state.began, state.kind = run_state.work, FROM_RANDOM
-    if state.finds == 0:
-        state.debts[FROM_FIND] = state.debts[FROM_VALUE]
-    for kind in range(FROM_FIND + (state.finds > 0)):
-        if state.debts[kind] < state.debts[state.kind]:
-            state.kind = kind
-    if state.kind < FROM_RANDOM:
-        source.offered[0] = pop(source.open_points, state.kind)
-        state.options = source.offered[0] >= 0
-        if state.options:
+def _begin_episode(source: Frontier, run_state: Any) -> None:
+    """Put the best open point on offer, or go to a start."""
+    episodes = source.episodes[0]
+    _choose_kind(episodes, run_state.work)
+    if episodes.kind < FROM_RANDOM:
+        source.offered[0] = pop(source.open_points, episodes.kind)
+        if source.offered[0] >= 0:
+            source.expansion[0].options = 1
             return
-        state.debts[state.kind], state.kind = state.debts[FROM_RANDOM], FROM_RANDOM
-    if state.kind == FROM_FIND:
-        state.finds -= 1
-        go_to(source.position, source.finds[state.finds])
-    elif not _go_to_random_point(source, run_state):
+        episodes.debts[episodes.kind], episodes.kind = episodes.debts[FROM_RANDOM], FROM_RANDOM
+    episodes.lowest_size = math.inf
+    if episodes.kind == FROM_FIND:
+        episodes.finds -= 1
+        go_to(source.position, source.finds[episodes.finds])
+        return
+    episodes.origin_of_start = restart(source.position, run_state, source.start, episodes.origin_of_start)
+    if episodes.origin_of_start == UNKNOWN:
         run_state.status = NO_START
-    state.lowest_size = math.inf
+    elif episodes.origin_of_start == STATED and run_state.steps:
+        _move_at_random(source.position, run_state)
 
 
 @inlined
-def _go_to_random_point(source: Frontier, run_state: Any) -> bool:
-    state, position = source.state[0], source.position
-    state.origin_of_start = restart(position, run_state, source.start, state.origin_of_start)
-    if state.origin_of_start == STATED and run_state.steps:
-        for _ in range(int((1 + _MOVES_A_COORDINATE * len(source.start)) ** draw_fraction(run_state))):
-            changed = propose(position, run_state)
-            apply_changes(position, changed)
-            if not is_legal(position):
-                undo_changes(position, changed)
-            run_state.work += 100
-    return bool(state.origin_of_start != UNKNOWN)
+def _choose_kind(episodes: Any, work: int) -> None:
+    """The kind of episode that is furthest behind its share of the work goes next."""
+    episodes.spent[episodes.kind] += work - episodes.began
+    episodes.debts[episodes.kind] += (work - episodes.began) / episodes.shares[episodes.kind]
+    episodes.began, episodes.kind = work, FROM_RANDOM
+    if episodes.finds == 0:
+        episodes.debts[FROM_FIND] = episodes.debts[FROM_VALUE]
+    for kind in range(FROM_FIND + (episodes.finds > 0)):
+        if episodes.debts[kind] < episodes.debts[episodes.kind]:
+            episodes.kind = kind
+
+
+@inlined
+def _move_at_random(position: Position, run_state: Any) -> None:
+    """The number of moves is even in its logarithm, since nothing says how far away the next island is."""
+    for _ in range(int((1 + _MOVES_A_COORDINATE * len(position.grid)) ** draw_fraction(run_state))):
+        changed = propose(position, run_state)
+        apply_changes(position, changed)
+        if not is_legal(position):
+            undo_changes(position, changed)
+        run_state.work += _WORK_A_RANDOM_MOVE
 
 
 move_source(Frontier, _offer, _take)

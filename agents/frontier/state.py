@@ -16,46 +16,51 @@ from branewalk.landscape.arrays import Integers
 # Where an episode begins: at the best open point in either order, at a random point, or at another source's find.
 FROM_VALUE, FROM_ENERGY, FROM_RANDOM, FROM_FIND = range(4)
 
-STATE = np.dtype(
+EPISODES = np.dtype(
     [
         ("kind", np.int64),  # of this episode
         ("began", np.int64),  # the work at which it did
         ("shares", np.float64, 4),  # of the work, for each kind of episode
         ("debts", np.float64, 4),  # the work that each kind has had, over its share
-        ("spent", np.float64, 4),
+        ("spent", np.float64, 4),  # its recent work, and the rewards that came of it
         ("earned", np.float64, 4),
+        ("finds", np.int64),  # how many rows of `Frontier.finds` wait
         ("origin_of_start", np.int64),
-        ("patience", np.int64),  # how many more steps a descent may take without a new lowest energy
-        ("full_patience", np.int64),
-        ("size", np.float64),  # of the point that was taken last
+        ("patience", np.int64),  # how many more steps a descent may take without a new lowest size
         ("lowest_size", np.float64),
-        ("options", np.int64),  # the children of the last expansion that are yet to be offered
         ("from_option", np.int64),  # whether the expanded point was an option, whose value is to be updated
-        ("ceiling", np.float64),  # children of a higher energy are dropped
-        ("lowest_child", np.float64),
-        ("kept", np.int64),
-        ("wanted_children", np.float64),
-        ("reward", np.float64),
-        ("centre", np.float64),  # the size at which a point with no weights is worth one exit
+        ("size", np.float64),  # of that option
+        ("expansions", np.int64),
         ("mean_size", np.float64),
         ("mean_reward", np.float64),
-        ("expansions", np.int64),
-        ("least_chance", np.float64),  # a candidate that is less likely to pass the exact check must wait
-        ("check_rate", np.float64),
-        ("implied_weight", np.float64),
-        ("pessimism", np.float64),
-        ("context", np.int64),
-        ("met_again", np.int64),
-        ("pull", np.float64),
-        ("handed_over", np.int64),
-        ("judged", np.int64),
-        ("claimed", np.int64),
-        ("finds", np.int64),
-        ("work_a_batch", np.int64),
-        ("work_a_hash", np.int64),
+        ("centre", np.float64),  # the size at which a point with no weights is worth one exit
         ("exit_reward", np.float64),
         ("pitfall_reward", np.float64),
         ("step_reward", np.float64),
+    ],
+    align=True,
+)
+EXPANSION = np.dtype(
+    [
+        ("ceiling", np.float64),  # children of a higher energy are dropped
+        ("lowest_child", np.float64),
+        ("kept", np.int64),  # new children
+        ("met_again", np.int64),
+        ("options", np.int64),  # those kept that are yet to be offered
+        ("reward", np.float64),
+        ("claimed", np.int64),  # how many of `Frontier.claims` are filled
+        ("work_a_batch", np.int64),
+        ("work_a_cell", np.int64),
+    ],
+    align=True,
+)
+CHECKING = np.dtype(
+    [
+        ("awaited", np.int64),  # how many rows of `Frontier.awaiting` are filled
+        ("least_chance", np.float64),  # a candidate that is less likely to pass the exact check must wait
+        ("rate", np.float64),  # at which that chance is learned
+        ("limit", np.int64),  # of the objective's score, as in `Standings`
+        ("spread", np.float64),
     ],
     align=True,
 )
@@ -63,7 +68,7 @@ MOVE = np.dtype(
     [
         ("row", np.int64),  # of the position's moves
         ("chance", np.float64),  # that an expansion tries it
-        ("tried", np.float64),
+        ("tried", np.float64),  # its recent children, and those of them that were kept
         ("kept", np.float64),
     ],
     align=True,
@@ -71,9 +76,12 @@ MOVE = np.dtype(
 
 
 class Frontier(NamedTuple):
-    state: Any
-    position: Position
+    episodes: Any
+    expansion: Any
+    checking: Any
+    position: Position  # the point that is being expanded
     start: Integers
+    finds: Integers  # other sources' exits, to start from
     moves: Any
     evaluator: Evaluator
     changed: Integers  # for each lane: its move, how many coordinates that changes, and which
@@ -83,7 +91,6 @@ class Frontier(NamedTuple):
     claims: NDArray[np.uint64]  # the hashes that this worker has added to `seen` in this round
     open_points: OpenPoints
     offered: Integers  # the rows of the options
-    awaiting: Integers  # a ring of the rows whose verdicts are yet to come
-    squares: NDArray[np.float32]  # for each weight of the chance to pass: the sum of its squared errors
-    finds: Integers  # other sources' exits, to start from
+    awaiting: Integers  # the rows of this round's candidates
+    squared_errors: NDArray[np.float32]  # summed for each weight of the chance to pass
     candidates: Candidates

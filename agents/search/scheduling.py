@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.frontier.runner import FrontierRunner
-from branewalk.agents.frontier.setup import why_no_frontier
+from branewalk.agents.frontier.setup import MOST_STARTS, why_no_frontier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import SECOND, UNLIMITED, Stop
 from branewalk.agents.shared.candidates import Candidates
@@ -122,7 +122,7 @@ class Scheduler:
         if len(exits):
             self._work_at_last_find = self.work
         if "frontier" in self._waiting:
-            self._early_exits = np.concatenate([exits, self._early_exits])[: FrontierRunner.MOST_STARTS]
+            self._early_exits = np.concatenate([exits, self._early_exits])[:MOST_STARTS]
         elif self._frontier and runner is not self._frontier:
             self._frontier.start_near(exits)
 

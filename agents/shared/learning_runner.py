@@ -60,34 +60,36 @@ class LoopRunner(Runner):
 
 
 class LearningRunner(LoopRunner):
-    """`state` and `run_state` hold the defaults of the source's and the learner's records."""
+    """`state` and `learner_fields` hold the defaults of the source's and the learner's records."""
 
     state: ClassVar[dict[str, float]]
-    run_state: ClassVar[dict[str, float]]
+    learner_fields: ClassVar[dict[str, float]]
 
     def __init__(
-        self, sources: Sequence[Any], settings: Settings, shape: tuple[int, int, int], **run_state: float
+        self, sources: Sequence[Any], settings: Settings, shape: tuple[int, int, int], **fields: float
     ) -> None:
         self.learns = settings.kind.learns
         policy = POLICIES[settings.exploration or "boltzmann"] if self.learns else codes.BOLTZMANN
-        rate = self.run_state["rate"] if settings.learning_rate is None else settings.learning_rate
-        run_state = (
-            self.run_state
-            | run_state
+        rate = self.learner_fields["rate"] if settings.learning_rate is None else settings.learning_rate
+        fields = (
+            self.learner_fields
+            | fields
             | {
                 "rule": codes.Q_LEARNING if settings.agent == "q-learning" else codes.SARSA,
                 "policy": codes.UNIFORM if settings.agent == "random" else policy,
                 "rate": rate * self.learns,
-                "slope_rate": self.run_state["slope_rate"] * rate / self.run_state["rate"],
-                "discount": self.run_state["discount"] if settings.discount is None else settings.discount,
+                "slope_rate": self.learner_fields["slope_rate"] * rate / self.learner_fields["rate"],
+                "discount": self.learner_fields["discount"]
+                if settings.discount is None
+                else settings.discount,
                 "epsilon": settings.epsilon,
-                "optimism": 1e9,
+                "optimism": 1e9,  # above any value, so that every option is tried once
                 "tries": 1,
             }
         )
         options, features, trail = shape
         seeds = worker_seeds(settings, self.name, len(sources))
-        learners = [codes.new_learner(seed, WEIGHTS, options, features, trail, **run_state) for seed in seeds]
+        learners = [codes.new_learner(seed, WEIGHTS, options, features, trail, **fields) for seed in seeds]
         super().__init__([padded(source) for source in sources], learners)
 
     def _state(self, settings: Settings) -> dict[str, float]:
@@ -97,7 +99,7 @@ class LearningRunner(LoopRunner):
     @property
     def weights(self) -> NDArray[np.float32]:
         """The workers' mean weights, and the slope last."""
-        each = [np.append(learner.weights, learner.run_state["slope"]) for learner in self.learners]
+        each = [np.append(learner.weights, learner.learning["slope"]) for learner in self.learners]
         return np.asarray(np.mean(each, axis=0), dtype=np.float32)
 
     def start_from(self, weights: Mapping[str, NDArray[np.float32]]) -> None:
@@ -105,4 +107,4 @@ class LearningRunner(LoopRunner):
             if np.shape(weights[self.name]) != (WEIGHTS + 1,) or not np.isfinite(weights[self.name]).all():
                 raise InputError(f"the values for {self.name} must be {WEIGHTS + 1:,} finite numbers")
             for each in self.learners:
-                each.weights[:], each.run_state["slope"] = weights[self.name][:-1], weights[self.name][-1]
+                each.weights[:], each.learning["slope"] = weights[self.name][:-1], weights[self.name][-1]

@@ -34,17 +34,29 @@ def planning_work(landscape: Landscape) -> int:
 
 class StackingRunner(LearningRunner):
     name = "stacking"
-    state: ClassVar = {"allowance": 2e6, "exit_reward": 10, "pitfall_reward": -1, "breadth_reward": 0.2}
-    run_state: ClassVar = {"rate": 0.01, "slope_rate": 0.1, "discount": 1, "sharpness": 1000, "clip": 1e6}
-    _OPTIONS = 64
+    state: ClassVar = {
+        "allowance": 2e6,  # the work of an episode: long beside retracing its path, short beside a search
+        "exit_reward": 10,  # outweighs the dead ends that lie beside any exit
+        "pitfall_reward": -1,
+        "breadth_reward": 0.2,  # the only sign of progress before the first exit
+    }
+    learner_fields: ClassVar = {
+        "rate": 0.01,  # A weight belongs to one value of one block, and most of its rewards are noise.
+        "slope": -0.1,  # the fixed rule, small numbers first, which is all that is left without learning
+        "slope_rate": 0.1,
+        "discount": 1,  # Every path has the same length.
+        "sharpness": 1000,  # Nearly greedy, since closed branches force exploration anyway.
+        "clip": 1e6,
+    }
+    _OPTIONS = 64  # weighed for each placing, at most
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         self._landscape, self._buffers = landscape, buffers
         self._start = self._state(settings) | {"workers": len(buffers)}
         self.tier = 0
-        run_state = {"sharpness": 1 / settings.temperature} if settings.temperature else {}
+        fields = {"sharpness": 1 / settings.temperature} if settings.temperature else {}
         shape = (self._OPTIONS, stacking.FEATURES, len(landscape.coordinates) + 2)
-        super().__init__(self._new_sources(), settings, shape, **run_state)
+        super().__init__(self._new_sources(), settings, shape, **fields)
 
     def _new_sources(self) -> list[stacking.Stacking]:
         placing = placing_of(self._landscape, self.tier)

@@ -1,4 +1,4 @@
-"""What the loop's pieces share: the options on offer, the weights, and the counters of one run."""
+"""What the loop's pieces work on: the options on offer, the weights, and a small record for each piece."""
 
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ SARSA, Q_LEARNING, SOFT_Q = range(3)
 BOLTZMANN, EPSILON_GREEDY, GREEDY, OPTIMISTIC, UNIFORM = range(5)
 RUNNING, BUFFER_FULL, EXHAUSTED, NO_START = range(4)
 
+# What a move source and the loop tell each other.
 RUN_STATE = np.dtype(
     [
         ("random", np.uint64),
@@ -23,32 +24,42 @@ RUN_STATE = np.dtype(
         ("status", np.int64),
         ("origin", np.int64),  # the row of `trail` that led to the options on offer, or -1
         ("slot", np.int64),  # the row of `trail` for the option that is taken
-        ("rule", np.int64),
+    ],
+    align=True,
+)
+EXPLORATION = np.dtype(
+    [
         ("policy", np.int64),
-        ("rate", np.float64),
-        (
-            "rate_decay",
-            np.float64,
-        ),  # the rate at visit n is rate * decay / (decay + n - 1); 0 keeps it constant
-        ("slope", np.float64),  # the weight of an option's size
-        ("slope_rate", np.float64),
-        ("discount", np.float64),
-        ("logarithmic", np.int64),  # whether a value is the logarithm of the expected sum of rewards
-        ("least_scale", np.float64),  # errors of such values are relative, down to the exponential of this
-        ("clip", np.float64),
-        ("sharpness", np.float64),  # Boltzmann's weight on the values
+        ("sharpness", np.float64),  # Boltzmann's weight on the values: one over the temperature
         ("epsilon", np.float64),
         ("optimism", np.float64),  # the value of an option taken fewer than `tries` times
         ("tries", np.float64),
     ],
     align=True,
 )
+LEARNING = np.dtype(
+    [
+        ("rule", np.int64),
+        ("discount", np.float64),
+        ("rate", np.float64),
+        ("rate_decay", np.float64),  # visit n has rate * decay / (decay + n - 1); 0 keeps the rate constant
+        ("slope", np.float64),  # the weight of an option's size
+        ("slope_rate", np.float64),
+        ("clip", np.float64),  # the largest size of a weight
+        ("logarithmic", np.int64),  # whether a value is the logarithm of the expected sum of rewards
+        ("least_scale", np.float64),  # errors of such values are relative, down to the exponential of this
+    ],
+    align=True,
+)
+_DEFAULTS = {"origin": -1, "sharpness": 1.0, "clip": np.inf, "least_scale": -np.inf}
 
 
 class Learner(NamedTuple):
     """An option is a row of `features`, each an index into `weights`, with a `size`."""
 
     run_state: Any
+    exploration: Any
+    learning: Any
     weights: NDArray[np.float32]
     visits: NDArray[np.float32]  # as long as `weights` where a schedule or optimism needs counts, else empty
     features: NDArray[np.int32]
@@ -60,24 +71,20 @@ class Learner(NamedTuple):
 
 
 def new_learner(
-    seed: np.random.SeedSequence,
-    weights: int,
-    options: int,
-    features: int,
-    trail: int = 1,
-    **run_state: float,
+    seed: np.random.SeedSequence, weights: int, options: int, features: int, trail: int = 1, **fields: float
 ) -> Learner:
-    """A learner with zero weights. `run_state` sets fields of `RUN_STATE`."""
-    defaults = {
-        "random": seed.generate_state(1, np.uint64)[0],
-        "origin": -1,
-        "clip": np.inf,
-        "least_scale": -np.inf,
-        "sharpness": 1.0,
-    }
-    counts = run_state.get("rate_decay") or run_state.get("policy") == OPTIMISTIC
+    """A learner with zero weights. Each of `fields` sets the field of that name, in whichever record has it."""
+    counts = fields.get("rate_decay") or fields.get("policy") == OPTIMISTIC
+    given = {"random": seed.generate_state(1, np.uint64)[0], **_DEFAULTS, **fields}
+    run_state, exploration, learning = (
+        new_record(record, {name: given.pop(name) for name in record.names or () if name in given})
+        for record in (RUN_STATE, EXPLORATION, LEARNING)
+    )
+    assert not given, f"a learner has no {given}"
     learner = Learner(
-        new_record(RUN_STATE, defaults | run_state),
+        run_state,
+        exploration,
+        learning,
         np.zeros(weights, dtype=np.float32),
         np.zeros(weights if counts else 0, dtype=np.float32),
         np.zeros((options, features), dtype=np.int32),

@@ -24,6 +24,8 @@ from branewalk.agents.td.rules import q_learning, sarsa, soft_q, temporal_differ
 from branewalk.agents.td.values import move_towards, value_of
 from branewalk.landscape.jit.decorators import INLINED_OPTIONS, inlined
 
+_LARGEST_EXPONENT = 700.0  # that a float can bear
+
 
 def offer(source: Any, learner: Learner) -> int:
     raise TypeError("only compiled code can ask a move source")
@@ -51,7 +53,7 @@ def move_source(kind: type, its_offer: Any, its_take: Any) -> None:
 def run(source: Any, learner: Learner) -> None:
     """Run until `run_state.last_step` or `run_state.last_work`. Call it as `compiled(run, source, learner)`."""
     run_state = learner.run_state[0]
-    learns = run_state.rate > 0 or len(learner.visits) > 0
+    learns = learner.learning[0].rate > 0 or len(learner.visits) > 0
     while has_budget(run_state):
         count = offer(source, learner)
         if count == 0:
@@ -73,13 +75,14 @@ def run(source: Any, learner: Learner) -> None:
 @inlined
 def _learn(learner: Learner, row: int, count: int, choice: int) -> None:
     """Update the option in this row of the trail, after which `count` options were on offer."""
-    run_state, next_values = learner.run_state[0], learner.values[:count]
+    learning, next_values = learner.learning[0], learner.values[:count]
     reward = learner.rewards[row]
-    if run_state.logarithmic:
-        following = math.exp(_target(run_state.rule, 0.0, 1.0, next_values, choice)) if count else 0.0
-        target = math.log(max(temporal_difference_target(reward, run_state.discount, following), 0.0))
+    if learning.logarithmic:
+        following = _target(learning.rule, 0.0, 1.0, next_values, choice) if count else -math.inf
+        following = math.exp(min(following, _LARGEST_EXPONENT))
+        target = math.log(max(temporal_difference_target(reward, learning.discount, following), 0.0))
     else:
-        target = _target(run_state.rule, reward, run_state.discount, next_values, choice) if count else reward
+        target = _target(learning.rule, reward, learning.discount, next_values, choice) if count else reward
     move_towards(learner, learner.trail[row], learner.trail_sizes[row], target)
 
 

@@ -18,7 +18,7 @@ _GREATEST_RATIO = 20.0
 @inlined
 def value_of(learner: Learner, features: NDArray[np.integer], size: float) -> float:
     # Two partial sums, so that the processor need not wait for each addition before the next.
-    even: float = size * learner.run_state[0].slope
+    even: float = size * learner.learning[0].slope
     odd: float = learner.weights[np.uint32(features[-1])] if len(features) % 2 else 0.0
     for i in range(len(features) // 2):
         even += learner.weights[np.uint32(features[2 * i])]
@@ -30,25 +30,25 @@ def value_of(learner: Learner, features: NDArray[np.integer], size: float) -> fl
 def move_towards(learner: Learner, features: NDArray[np.int32], size: float, target: float) -> None:
     """The delta rule, `θ += α x (y − θ·x)`.
 
-    Soft values are logarithms of counts. Their error is the ratio of the counts minus one, which fits the
-    logarithm of the mean count. The difference would fit the mean of the logarithm, which is too low.
+    Soft and logarithmic values are logarithms of counts. Their error is the ratio of the counts minus one,
+    which fits the logarithm of the mean count. The difference would fit the mean of the logarithm, which is too low.
     """
-    run_state = learner.run_state[0]
+    learning = learner.learning[0]
     value = value_of(learner, features, size)
     error = target - value
-    if run_state.logarithmic or run_state.rule == SOFT_Q:
-        scale = max(value, run_state.least_scale)
+    if learning.logarithmic or learning.rule == SOFT_Q:
+        scale = max(value, learning.least_scale)
         error = min(math.exp(target - scale), _GREATEST_RATIO) - math.exp(value - scale)
-    if size:
+    if size and learning.slope_rate:
         # Normalised, so that a very large size cannot make the slope overshoot.
-        run_state.slope += run_state.slope_rate * error * size / (1 + run_state.slope_rate * size * size)
-        run_state.slope = min(max(run_state.slope, -run_state.clip), run_state.clip)
+        learning.slope += learning.slope_rate * error * size / (1 + learning.slope_rate * size * size)
+        learning.slope = min(max(learning.slope, -learning.clip), learning.clip)
     for i in range(len(features)):
-        feature, rate = np.uint32(features[i]), run_state.rate
+        feature, rate = np.uint32(features[i]), learning.rate
         if len(learner.visits):
             learner.visits[feature] += 1
-            if run_state.rate_decay:
-                rate *= run_state.rate_decay / (run_state.rate_decay + learner.visits[feature] - 1)
+            if learning.rate_decay:
+                rate *= learning.rate_decay / (learning.rate_decay + learner.visits[feature] - 1)
         learner.weights[feature] = min(
-            max(learner.weights[feature] + rate * error, -run_state.clip), run_state.clip
+            max(learner.weights[feature] + rate * error, -learning.clip), learning.clip
         )

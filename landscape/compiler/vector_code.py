@@ -13,6 +13,7 @@ from branewalk.landscape.compiler.circuit import Node, reachable
 from branewalk.landscape.compiler.emitting import Memory
 
 LANES = 16
+SCORE = 2  # the row of `s` for a result that needs 64 bits
 _FLOATS = f"<{LANES} x float>"
 _ONE_AS_BITS, _MANTISSA_BITS = 0x3F800000, 23
 
@@ -50,8 +51,8 @@ def _bits_for(*nodes: Node) -> int:
 class VectorWriter:
     """One function `(x, out, s, m)`. Its arrays have a column for each point.
 
-    `x` has a row of int64 for each coordinate, and `out` a row of int32 for each result. `s` is two rows of
-    scratch, and `m` is `memory.array()`.
+    `x` has a row of int64 for each coordinate, and `out` a row of int32 for each result. `s` has three rows of
+    int64, of which the first two are scratch, and `m` is `memory.array()`.
     """
 
     def __init__(self) -> None:
@@ -79,6 +80,9 @@ class VectorWriter:
 
     def store(self, row: int, value: Vector) -> None:
         self._lines.append(f"store {self.resized(value, 32)}, {self._row('out', 32, row)}, align 4")
+
+    def store_wide(self, row: int, value: Vector) -> None:
+        self._lines.append(f"store {self.resized(value, 64)}, {self._row('s', 64, row)}, align 8")
 
     def combined(self, operation: str, a: Vector, b: Vector | int) -> Vector:
         other = constant(b, a.bits) if isinstance(b, int) else b
@@ -180,7 +184,7 @@ class VectorWriter:
         return quotient, self.combined("sub", a, self.combined("mul", quotient, b))
 
     def _lane_by_lane(self, name: str, a: Vector, b: Vector) -> Vector:
-        for row, value in enumerate((a, b)):
-            self._lines.append(f"store {self.resized(value, 64)}, {self._row('s', 64, row)}, align 8")
+        self.store_wide(0, a)
+        self.store_wide(1, b)
         self._new(0, f"call i64 @generated_each_{name}(ptr %given.s, ptr %given.m) noinline")
         return self._load("s", 0)

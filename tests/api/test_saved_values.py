@@ -33,3 +33,22 @@ def test_only_our_plain_arrays_are_loaded(tmp_path):
     for name in ("pickled", "foreign", "text"):
         with pytest.raises(InputError, match="holds no saved values"):
             branewalk.load_values(tmp_path / f"{name}.npz")
+
+
+def test_a_file_of_format_1_loads_whole_and_steers_stacking(tmp_path):
+    """As the first release wrote it: 2**17 weights and then the slope, also for the walk, which now has none."""
+    arrays = {name: np.zeros(2**17 + 1, dtype=np.float32) for name in ("stacking", "walk")}
+    arrays["stacking"][-1], arrays["walk"][:3] = 5, [0.5, -1, 2]
+    np.savez_compressed(tmp_path / "old.npz", branewalk_values=1, **arrays)
+    loaded = branewalk.load_values(tmp_path / "old.npz")
+    assert {name: values.tolist() for name, values in loaded.items()} == {
+        name: values.tolist() for name, values in arrays.items()
+    }
+
+    landscape = branewalk.Landscape("square")
+    landscape.coordinate("x", 0, 30, 2)
+    settings = {"moves": "stacking", "steps": 100, "workers": 1, "learning_rate": 0}
+    small_first = branewalk.search(landscape, **settings)
+    large_first = branewalk.search(landscape, values=loaded, **settings)
+    assert small_first.vacua["x_0"].max() < large_first.vacua["x_0"].min()
+    assert np.array_equal(large_first.values["walk"], arrays["walk"])

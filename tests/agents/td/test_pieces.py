@@ -45,7 +45,7 @@ def test_the_delta_rule_moves_each_weight_by_the_rate_times_the_error():
     agent.weights[:] = [1, 2, 3, 4]
     call(move_towards, agent, np.array([0, 2], dtype=np.int32), 1.0, 12.0)
     assert agent.weights.tolist() == [3, 2, 5, 4]
-    assert agent.run_state["slope"] == 4
+    assert agent.learning["slope"] == 4
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,9 @@ def test_a_hash_set_keeps_its_entries_as_it_grows():
 
 
 @pytest.mark.parametrize("best", [0.15, 1.2])
-def test_the_thermostat_finds_the_temperature_that_earns_most(best):
-    thermostat, earned = TemperatureTuner(), 0.0
+def test_the_tuner_finds_the_temperature_that_earns_most(best):
+    tuner, earned = TemperatureTuner(), 0.0
     for trial in range(1, 400):
-        earned += np.exp(-8 * np.log(thermostat.temperature / best) ** 2) / trial
-        thermostat.observe(earned, trial * 10**8)
-    assert thermostat.temperature == pytest.approx(best, rel=0.25)
+        earned += np.exp(-8 * np.log(tuner.temperature / best) ** 2) / trial
+        tuner.observe(earned, trial * 10**8)
+    assert tuner.temperature == pytest.approx(best, rel=0.25)

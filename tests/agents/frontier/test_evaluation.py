@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+import sympy
+from random_landscapes import all_points, random_landscape, random_symmetric_landscape
+
+import branewalk as bw
+from branewalk.agents.frontier.comparisons import named_comparisons
+from branewalk.agents.frontier.evaluation import (
+    ENERGY,
+    ENERGY_UNIT,
+    FIRST_FEATURE,
+    WALL,
+    EvaluationCode,
+    evaluate,
+)
+from branewalk.landscape.compiler.emitting import tabulate
+from branewalk.landscape.compiler.lowering import requirements
+from branewalk.landscape.compiler.vector_code import LANES
+from branewalk.landscape.jit.cache import compiled
+
+
+def evaluated(landscape, points):
+    """A row of results for each point."""
+    evaluator, rows = landscape.derived(EvaluationCode).new_evaluator(), []
+    run = compiled(evaluate, evaluator)
+    for start in range(0, len(points), LANES):
+        evaluator.points[:] = np.resize(points[start : start + LANES], (LANES, points.shape[1])).T
+        run(evaluator)
+        rows.append(evaluator.results.T.copy())
+    return np.concatenate(rows)[: len(points)]
+
+
+def check_energies(landscape, points):
+    energies = evaluated(landscape, points)[:, ENERGY]
+    kinds = np.where(energies == WALL, "wall", np.where(energies == 0, "exit", "pitfall"))
+    assert kinds.tolist() == [landscape.exact.kind(point) for point in points.tolist()]
+    nodes = [each.violation for each in landscape.derived(requirements) if each.role != "boundary"]
+    exact = np.log1p(tabulate(nodes, dict(enumerate(points.T)), len(points))).sum(axis=1)
+    # A straight line between powers of 2 is at most 0.06 below the logarithm.
+    assert (abs(energies * ENERGY_UNIT - exact)[energies != WALL] <= 0.065 * len(nodes)).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_vector_code_agrees_with_the_exact_check(seed):
+    landscape = random_landscape(seed)
+    check_energies(landscape, np.array(list(all_points(landscape))))
+
+
+@pytest.mark.parametrize("limit", [181, 182, 2**15 - 1, 2**15, 46_341, 2**30])
+def test_numbers_at_the_edge_of_each_width_do_not_wrap(limit):
+    landscape = bw.Landscape("edges")
+    x, y = landscape.coordinate("x", -limit, limit, 2)
+    landscape.target("product", sympy.Ge(x * y + 1, x - y))
+    landscape.target("remainder", sympy.Ne(bw.mod(x * x, 7), bw.gcd(x, y)))
+    values = [-limit, 1 - limit, -3, 0, 1, limit - 1, limit]
+    check_energies(landscape, np.array([(a, b) for a in values for b in values]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_symmetric_points_have_the_same_features(seed):
+    landscape = random_symmetric_landscape(seed)
+    points = np.random.default_rng(seed).integers(-1, 3, (50, 6))
+    features = np.sort(evaluated(landscape, points)[:, FIRST_FEATURE:])
+    assert len(np.unique(features, axis=0)) > 1
+    for symmetry in landscape.generators:
+        images = np.array([symmetry(point) for point in points])
+        assert (np.sort(evaluated(landscape, images)[:, FIRST_FEATURE:]) == features).all()
+
+
+def test_a_comparison_shows_the_room_that_is_left_and_its_copies_share_a_name():
+    landscape = bw.Landscape("room")
+    x = landscape.coordinate("x", -9, 9, 3)
+    landscape.interchangeable(x)
+    landscape.target("below", bw.all_of(*(each <= 4 for each in x)))
+    names = named_comparisons(landscape)
+    assert tabulate(list(names), dict(enumerate([1, 4, 7])), 1).tolist() == [[3, -3, 0, 3]]
+    total, *copies = names.values()
+    assert len(set(copies)) == 1
+    assert total not in copies
