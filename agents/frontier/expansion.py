@@ -10,7 +10,7 @@ from branewalk.agents.frontier.evaluation import ENERGY, ENERGY_UNIT, IMPLIED_EN
 from branewalk.agents.frontier.features import describe, describe_siblings
 from branewalk.agents.frontier.open_points import new_row
 from branewalk.agents.frontier.state import FROM_RANDOM, Frontier
-from branewalk.agents.frontier.verdicts import FAILED_CHECK, chance_to_pass, hand_over, objective_energy
+from branewalk.agents.frontier.verdicts import chance_to_pass, doubt_of, hand_over, objective_energy
 from branewalk.agents.native.hash_sets import first_sight
 from branewalk.agents.native.randomness import draw_fraction
 from branewalk.agents.shared.position import draw_variant, prepare_variant
@@ -108,7 +108,8 @@ def _evaluate_lanes(source: Frontier, learner: Learner, filled: int) -> None:
     for lane in range(filled):
         if results[ENERGY, lane] != WALL and expansion.options < len(source.offered):
             energy = ENERGY_UNIT * (results[ENERGY, lane] + _IMPLIED_WEIGHT * results[IMPLIED_ENERGY, lane])
-            total = energy + objective_energy(source.checking[0], source.evaluator.scratch[SCORE, lane])
+            score = source.evaluator.scratch[SCORE, lane]
+            total = energy + max(objective_energy(source.checking[0], score), 0.0)
             if total <= expansion.ceiling or (is_descent and total < expansion.lowest_child):
                 _keep_if_new(source, learner, lane, energy, total)
         for change in range(source.changed[lane, 1]):
@@ -134,14 +135,16 @@ def _keep_if_new(source: Frontier, learner: Learner, lane: int, energy: float, t
         squares += float(point[i]) ** 2
     describe(source.evaluator.results, lane, source.hashes, squares, features)
     entry.size = energy + _PULL * math.log(1 + min(squares, len(point) * _PULL_ENDS_AT**2))
-    entry.score, entry.unchecked = source.evaluator.scratch[SCORE, lane], total == 0
+    entry.score, entry.doubt = source.evaluator.scratch[SCORE, lane], 0.0
+    entry.unchecked = total == 0
     if entry.unchecked:
-        chance = chance_to_pass(learner.weights, features)
-        is_due = chance >= source.checking[0].least_chance and run_state.status == RUNNING
-        if is_due and hand_over(source, run_state, row):
-            expansion.reward += chance
-            return
-        entry.size += FAILED_CHECK * (1 - chance)
+        chance = chance_to_pass(learner.weights, features) if source.checking[0].can_fail else 1.0
+        entry.doubt = doubt_of(chance)
+        if chance >= source.checking[0].least_chance and run_state.status == RUNNING:
+            is_new, awaits_verdict = hand_over(source, run_state, row)
+            expansion.reward += chance * is_new
+            if awaits_verdict:
+                return
     source.offered[expansion.options] = row
     expansion.options += 1
 

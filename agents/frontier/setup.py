@@ -12,7 +12,7 @@ from branewalk.agents.native.hash_sets import new_hash_set
 from branewalk.agents.native.records import new_record
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.move_table import new_position, start_of
-from branewalk.landscape.compiler.circuit import LARGEST, operations_in
+from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.compiler.vector_code import LANES
 from branewalk.landscape.definition import Landscape
@@ -45,6 +45,7 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
     moves["row"], moves["chance"] = rows, 1
     features, awaited = code.features + len(hashes.maps) + OWN_FEATURES, len(candidates.points)
     open_rows = max(_BYTES_IN_ALL // workers // bytes_a_row(size, features), _FEWEST_OPEN_POINTS)
+    can_fail = any(each.formula is None or each.guide is not None for each in landscape.conditions)
     costs = {
         "work_a_batch": 50 + code.operations // 3,
         "work_a_cell": 10 + int(hashes.maps.mean() * (10 + 2 * hashes.images.shape[1])),
@@ -54,7 +55,7 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
             EPISODES, {"shares": FIRST_SHARES, "origin_of_start": origin_of_start, **rewards}
         ),
         expansion=new_record(EXPANSION, costs),
-        checking=new_record(CHECKING, {"limit": LARGEST, "spread": 1}),
+        checking=new_record(CHECKING, {"can_fail": can_fail}),
         position=position,
         start=start,
         finds=np.zeros((MOST_STARTS, size), dtype=np.int64),

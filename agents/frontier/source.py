@@ -82,7 +82,7 @@ def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
         if option != choice or not goes_on:
             by_value, by_energy = learner.values[option], slope * learner.sizes[option]
             push(open_points, source.offered[option], by_value + shift, by_energy + shift)
-    if not goes_on or (open_points.entries[row].unchecked and hand_over(source, learner.run_state[0], row)):
+    if not goes_on or (open_points.entries[row].unchecked and hand_over(source, learner.run_state[0], row)[1]):
         return False
     go_to(source.position, open_points.points[row])
     give_back(open_points, row)

@@ -56,11 +56,12 @@ EXPANSION = np.dtype(
 )
 CHECKING = np.dtype(
     [
+        ("can_fail", np.bool_),  # whether the exact check knows of conditions that compiled code does not
         ("awaited", np.int64),  # how many rows of `Frontier.awaiting` are filled
         ("least_chance", np.float64),  # a candidate that is less likely to pass the exact check must wait
         ("rate", np.float64),  # at which that chance is learned
         ("limit", np.int64),  # of the objective's score, as in `Standings`
-        ("spread", np.float64),
+        ("spread", np.float64),  # 0 while there is no limit
     ],
     align=True,
 )

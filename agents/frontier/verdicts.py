@@ -2,6 +2,7 @@
 
 A verdict comes at the end of the round, and costs far more than an evaluation. So a logistic regression on a
 candidate's features predicts it. The prediction is the reward, and unlikely candidates wait for the check.
+Where compiled code decides every condition by itself, none of this is needed.
 """
 
 import math
@@ -32,30 +33,35 @@ def chance_to_pass(weights: NDArray[np.float32], features: NDArray[np.uint16]) -
 
 @inlined
 def objective_energy(checking: Any, score: int) -> float:
-    """Zero where the objective is good enough for the list, and where there is no objective."""
-    return (
-        math.log1p((float(score) - float(checking.limit)) / checking.spread)
-        if score > checking.limit
-        else 0.0
-    )
+    """Positive where the objective is too poor for the list, and negative where it is better than the last there."""
+    if checking.spread == 0:
+        return 0.0
+    excess = (float(score) - float(checking.limit)) / checking.spread
+    return math.copysign(math.log1p(abs(excess)), excess)
 
 
 @inlined
 def size_of(checking: Any, entry: Any) -> float:
     """The objective's part is worked out afresh, because the list's limit falls as the search goes on."""
-    return float(entry.size + objective_energy(checking, entry.score))
+    return float(entry.size + entry.doubt + objective_energy(checking, entry.score))
 
 
 @inlined
-def hand_over(source: Frontier, run_state: Any, row: int) -> bool:
-    """Record a candidate if its class is new. Its row then waits for the verdict, outside the open points."""
-    checking = source.checking[0]
-    source.open_points.entries[row].unchecked = False
-    if not record(source.candidates, run_state, source.open_points.points[row]):
-        return False
-    source.awaiting[checking.awaited] = row
-    checking.awaited += 1
-    return True
+def doubt_of(chance: float) -> float:
+    """What a waiting candidate's size gains, so that it is taken about when checking it is worth the work."""
+    return FAILED_CHECK * (1 - chance) - 0.5 * math.log(chance + 1e-9)
+
+
+@inlined
+def hand_over(source: Frontier, run_state: Any, row: int) -> tuple[bool, bool]:
+    """Record a candidate. Say whether its class is new, and whether its row now awaits the verdict."""
+    checking, entry = source.checking[0], source.open_points.entries[row]
+    entry.unchecked, entry.doubt = False, 0.0
+    is_new = record(source.candidates, run_state, source.open_points.points[row])
+    if is_new and checking.can_fail:
+        source.awaiting[checking.awaited] = row
+        checking.awaited += 1
+    return is_new, is_new and checking.can_fail
 
 
 @inlined

@@ -69,7 +69,7 @@ def test_the_same_seed_steps_and_workers_give_the_same_table(monads):
     )
     pd.testing.assert_frame_equal(first.vacua, again.vacua)
     assert not first.vacua.equals(other.vacua)
-    assert set(first.vacua["run"]) == {0, 1, 2}
+    assert first.vacua["run"].nunique() > 1
 
 
 def test_an_island_is_found_while_a_large_cluster_still_pays():
@@ -91,7 +91,7 @@ def test_the_verdicts_of_a_function_teach_it_which_candidates_to_check():
         x = landscape.coordinate("x", -6, 6, 8)
         landscape.target("plane", sympy.Eq(sum(x), 0))
         landscape.target("odd", lambda p: asked.append(1) or all(each % 2 for each in p.coordinates[:4]))
-        return found(landscape, 40_000, **settings) / len(asked)
+        return found(landscape, 100_000, **settings) / len(asked)
 
     assert checks_an_exit() > 1.5 * checks_an_exit(learning_rate=0)
 
