@@ -10,7 +10,7 @@ from branewalk.agents.frontier.state import CHECKING, EPISODES, EXPANSION, MOVE,
 from branewalk.agents.frontier.tuning import FIRST_SHARES
 from branewalk.agents.native.hash_sets import new_hash_set
 from branewalk.agents.native.records import new_record
-from branewalk.agents.shared.candidates import Candidates
+from branewalk.agents.shared.candidates import Candidates, work_a_check
 from branewalk.agents.shared.move_table import new_position, start_of
 from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import requirements
@@ -55,7 +55,9 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
             EPISODES, {"shares": FIRST_SHARES, "origin_of_start": origin_of_start, **rewards}
         ),
         expansion=new_record(EXPANSION, costs),
-        checking=new_record(CHECKING, {"can_fail": can_fail}),
+        checking=new_record(
+            CHECKING, {"can_fail": can_fail, "work_a_check": landscape.derived(work_a_check)}
+        ),
         position=position,
         start=start,
         finds=np.zeros((MOST_STARTS, size), dtype=np.int64),

@@ -82,7 +82,9 @@ def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
         if option != choice or not goes_on:
             by_value, by_energy = learner.values[option], slope * learner.sizes[option]
             push(open_points, source.offered[option], by_value + shift, by_energy + shift)
-    if not goes_on or (open_points.entries[row].unchecked and hand_over(source, learner.run_state[0], row)[1]):
+    if not goes_on or (
+        open_points.entries[row].unchecked and hand_over(source, learner.run_state[0], row)[1]
+    ):
         return False
     go_to(source.position, open_points.points[row])
     give_back(open_points, row)
@@ -114,7 +116,7 @@ def _move_centre(episodes: Any, reward: float, slope: float) -> None:
 def _begin_episode(source: Frontier, run_state: Any) -> None:
     """Put the best open point on offer, or go to a start."""
     episodes = source.episodes[0]
-    _choose_kind(episodes, run_state.work)
+    _choose_kind(episodes, run_state.work + source.checking[0].work)
     if episodes.kind < FROM_RANDOM:
         source.offered[0] = pop(source.open_points, episodes.kind)
         if source.offered[0] >= 0:

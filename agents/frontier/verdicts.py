@@ -58,6 +58,7 @@ def hand_over(source: Frontier, run_state: Any, row: int) -> tuple[bool, bool]:
     checking, entry = source.checking[0], source.open_points.entries[row]
     entry.unchecked, entry.doubt = False, 0.0
     is_new = record(source.candidates, run_state, source.open_points.points[row])
+    checking.work += is_new * checking.work_a_check
     if is_new and checking.can_fail:
         source.awaiting[checking.awaited] = row
         checking.awaited += 1

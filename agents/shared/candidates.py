@@ -20,7 +20,7 @@ _BUFFER_CELLS = 2**18  # two megabytes, which stay in the processor's cache
 
 def work_a_check(landscape: Landscape) -> int:
     """A guess at the exact check's work for one candidate in a large batch. Get it by `landscape.derived`."""
-    return 5000 + 10 * operations_in(each.violation for each in landscape.derived(requirements))
+    return 5000 + 6 * operations_in(each.violation for each in landscape.derived(requirements))
 
 
 class Candidates(NamedTuple):

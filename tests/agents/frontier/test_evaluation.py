@@ -33,7 +33,9 @@ def evaluated(landscape, points):
 def check_energies(landscape, points):
     energies = evaluated(landscape, points)[:, ENERGY]
     kinds = np.where(energies == WALL, "wall", np.where(energies == 0, "exit", "pitfall"))
-    assert kinds.tolist() == [landscape.exact.kind(x).replace("consistent", "pitfall") for x in points.tolist()]
+    assert kinds.tolist() == [
+        landscape.exact.kind(x).replace("consistent", "pitfall") for x in points.tolist()
+    ]
     nodes = [each.violation for each in landscape.derived(requirements) if each.role != "boundary"]
     exact = np.log1p(tabulate(nodes, dict(enumerate(points.T)), len(points))).sum(axis=1)
     # A straight line between powers of 2 is at most 0.06 below the logarithm.
