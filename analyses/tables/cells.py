@@ -16,6 +16,7 @@ from branewalk.landscape.presentation import Presentation
 
 Cell: TypeAlias = bool | int | Fraction | float | str | None
 
+LARGEST_IN_A_DOUBLE = 2**53
 # Some tens of megabytes: enough that the work per page is negligible beside the work per cell.
 _CELLS_PER_PAGE, _MOST_ROWS_PER_PAGE = 2_000_000, 50_000
 # A person takes in 13/6 or 1/1024 at a glance, and longer fractions better as decimals.

@@ -94,7 +94,7 @@ def _pieces(
         if len(own) < len(page):
             raise InputError("the table grew while it was sorted; try again")
         page = page.set_axis(own).loc[own < count]
-        for name in [name for name, dtype in page.dtypes.items() if dtype.kind == "O"]:
+        for name in [str(name) for name, dtype in page.dtypes.items() if dtype.kind == "O"]:
             # Whatever a user's function returned, its plain value can be pickled.
             page[name] = exact_column(cells_of(page, name)).astype(object).set_axis(page.index)
-        yield from page.groupby(page.index.to_numpy() // size)  # type: ignore[misc]
+        yield from page.groupby(page.index.to_numpy() // size)

@@ -13,10 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from branewalk.analyses.tables.cells import PagedTable, cells_of, rows_per_page
+from branewalk.analyses.tables.cells import LARGEST_IN_A_DOUBLE, PagedTable, cells_of, plain, rows_per_page
 from branewalk.landscape.definition import RESERVED_COLUMNS, Landscape
+from branewalk.landscape.formulas.reals import Real
 from branewalk.landscape.objective import Row
 
+_NUMBERS_TO_SIMPLIFY = (Fraction, Real, np.generic)
 _NUMBER = re.compile(r"(-?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,9})?)(?:/([1-9]\d*))?", re.ASCII)
 
 
@@ -65,13 +67,15 @@ def _frame(landscape: Landscape, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
 def exact_column(values: Sequence[Any]) -> "pd.Series[Any]":
     """int64, float64 or bool where that loses nothing. Otherwise Python objects, which pandas does not round."""
     kinds = set(map(type, values))
-    if any(issubclass(kind, (Fraction, np.generic)) for kind in kinds):
-        values = [x.item() if isinstance(x, np.generic) else x for x in values]
-        values = [int(x) if isinstance(x, Fraction) and x.denominator == 1 else x for x in values]
+    if any(issubclass(kind, _NUMBERS_TO_SIMPLIFY) for kind in kinds):
+        values = [plain(x) if isinstance(x, _NUMBERS_TO_SIMPLIFY) else x for x in values]
         kinds = set(map(type, values))
     if kinds <= {int} and min(values, default=0) >= -(2**63) and max(values, default=0) < 2**63:
         return pd.Series(values, dtype=np.int64)
-    if kinds - {type(None)} == {float}:
+    # A root is a float, but a whole number in the rows where it happens to be one.
+    if kinds - {type(None), int} == {float} and all(
+        abs(x) <= LARGEST_IN_A_DOUBLE for x in values if type(x) is int
+    ):
         return pd.Series(values, dtype=np.float64)
     # Left to itself, pandas tries to turn a long integer into a float, and overflows.
     objects = np.fromiter(values, dtype=object, count=len(values))

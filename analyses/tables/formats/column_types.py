@@ -6,14 +6,13 @@ from typing import Any, BinaryIO, Literal, TypeAlias
 
 import pandas as pd
 
-from branewalk.analyses.tables.cells import PagedTable, cells_of, machine_integers
+from branewalk.analyses.tables.cells import LARGEST_IN_A_DOUBLE, PagedTable, cells_of, machine_integers
 
 ColumnType: TypeAlias = Literal["int64", "Int64", "boolean", "float64", "object"]
 """As pandas names them. An `object` column is written as text, which keeps its numbers exact."""
 Fits: TypeAlias = Callable[[int | float], bool]
 
 _BLANK = type(None)
-LARGEST_IN_A_DOUBLE = 2**53
 
 
 class _LateType(Exception):

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from branewalk.analyses.tables.cells import Cell, PagedTable, cells_of, exact_text
-from branewalk.analyses.tables.formats.column_types import LARGEST_IN_A_DOUBLE, ColumnType, write_typed
+from branewalk.analyses.tables.cells import LARGEST_IN_A_DOUBLE, Cell, PagedTable, cells_of, exact_text
+from branewalk.analyses.tables.formats.column_types import ColumnType, write_typed
 
 Spelling: TypeAlias = Callable[[Cell], str]
 

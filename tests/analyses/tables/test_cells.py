@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from landscape_files import from_toml
 
 import branewalk
 from branewalk.analyses.tables.cells import exact_text, plain, readable_text
 from branewalk.analyses.tables.reading.values import agrees
-from branewalk.analyses.tables.vacua import exact_column
+from branewalk.analyses.tables.vacua import exact_column, vacua_table
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,20 @@ def test_exact_text_loses_nothing_and_rounded_text_still_agrees(value):
 )
 def test_a_column_has_a_machine_type_where_that_loses_nothing(values, dtype):
     assert exact_column(values).dtype == dtype
+
+
+def test_roots_are_floats_that_can_be_checked_again(tmp_path):
+    landscape = from_toml(
+        "[coordinates]\nx = [1, 4]\n[observables]\nroot = 'sqrt(x)'\ntiny = 'exp(-1000 * x)'"
+    )
+    finds = [((x,), list(landscape.explain([x]).observables.values()), 0, 0) for x in range(1, 5)]
+    table = vacua_table(landscape, finds)
+    assert (table.root.dtype, table.root.tolist()) == ("float64", [1, math.sqrt(2), math.sqrt(3), 2])
+    for name in ("t.csv", "t.jsonl", "t.m", "t.tex"):
+        branewalk.write_table(table, tmp_path / name, sort="tiny")
+        verdicts = branewalk.check(landscape, tmp_path / name).verdicts
+        assert [verdict.point[0] for verdict in verdicts if verdict.passed] == [4, 3, 2, 1]
+    assert r"5.07596\times10^{-435}" in (tmp_path / "t.tex").read_text()
 
 
 def test_one_call_makes_exact_columns_numeric(tmp_path):

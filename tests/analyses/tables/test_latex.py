@@ -43,9 +43,9 @@ def test_headings_and_numbers_are_set_as_mathematics(tmp_path):
 
 def test_a_landscape_names_its_columns_also_in_a_derived_table(tmp_path):
     landscape = from_toml(
-        "[coordinates]\nflux = { range = [0, 9], shape = 2 }\n[observables]\nw = 'flux[0]/2'"
+        "[coordinates]\nflux = { range = [0, 9], shape = 2 }\n[observables]\nw = 'flux[0]/2'\n"
+        "[latex]\nw = '$|W_0|$'\nflux = '\\bar{n}'"
     )
-    landscape.presentation.latex_names |= {"w": "$|W_0|$", "flux": r"\bar{n}"}
     table = vacua_table(landscape, [((1, 2), [Fraction(1, 2)], 0, 0)])
     assert r"${\bar{n}}_{0}$ & ${\bar{n}}_{1}$ & $|W_0|$" in typeset(table[table.w > 0], tmp_path / "t.tex")
     assert branewalk.check(landscape, tmp_path / "t.tex").passed
