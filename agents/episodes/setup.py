@@ -1,4 +1,4 @@
-"""From a landscape, or a transition table, to the arrays that episodes run on."""
+"""Sets up episodes: from a landscape or a transition table to the arrays that the compiled loop runs on."""
 
 import ctypes
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""A block's catalogue: its values that pass every condition on that block alone."""
+"""Catalogues: for a block of coordinates, the list of its values that pass every condition on that block alone.
+
+A stack of D6-branes has six wrapping numbers, for instance, and few of their combinations are coprime and
+supersymmetric. Listing those once spares the search from testing them again in every branch.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

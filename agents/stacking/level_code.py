@@ -1,4 +1,8 @@
-"""Generated code for stacking: after each placing, which choices are left at the later levels."""
+"""Generated code for stacking, with one function for each level of the search tree.
+
+A function is called when a choice has been placed. It filters the choices that remain at the later levels, which
+is known as forward checking, and reports a dead end as soon as one of those lists is empty.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,7 +56,10 @@ class Placing:
 
 
 def cost_of(function: str) -> tuple[int, int]:
-    """Judged by the lines outside and inside its loops, of which most turns run only a few."""
+    """The work of a call, and of each choice that it tries, estimated from the lines outside and inside its loops.
+
+    Most choices fail an early test, so a turn of a loop runs only a few of its lines.
+    """
     inside = function.count("\n" + " " * 8)
     return 10 + (function.count("\n") - inside) // 3, 2 + inside // (60 * max(function.count(" for "), 1))
 
@@ -75,8 +82,10 @@ class _Shortlist:
 
 
 class _LevelCode:
-    """Each function filters the shortlists of later levels. A choice is a row of a catalogue, or an offset into a
-    range. `table` holds, for each row, whatever depends on that block alone.
+    """Writes the functions. A choice is a row of a catalogue, or an offset into a coordinate's range.
+
+    Whatever depends on one block alone is computed beforehand for each row of its catalogue, and kept in `table`.
+    Whatever depends only on earlier levels is computed there, and carried forward in the array `m`.
     """
 
     def __init__(self, landscape: Landscape, plan: StackingPlan) -> None:
@@ -149,7 +158,7 @@ class _LevelCode:
         return bounds
 
     def _narrowings(self, level: int, plan: StackingPlan) -> list[_Shortlist]:
-        """A catalogue is filtered as soon as a condition allows, since all below share the result."""
+        """The lists of a level's choices. Each test comes as early as it can, since all branches below share it."""
         stages, is_range = self._stages, self.levels[level].rows is None
         known = sum(stages.masks[: level + 1])
         limits = order_limits(self._circuit, plan.stated, known) if is_range else {}

@@ -13,7 +13,7 @@ _MOST_COMPARED = 8  # coordinates; ties beyond them are too rare to be worth a t
 
 
 def placing_order(sizes: Mapping[Cell, int], violations: Sequence[Node]) -> list[Cell]:
-    """Greedily the unit that brings most conditions near a decision, for the fewest choices."""
+    """The order of the levels. Each is the block or coordinate that helps to decide most conditions, for its size."""
     masks = {unit: support_of(unit) for unit in sizes}
     undecided = [
         (

@@ -1,4 +1,8 @@
-"""What stacking places, in which order, and which conditions it must meet."""
+"""The plan of a backtracking search: what each level places, in which order, and which conditions it must meet.
+
+A level places either a block, chosen from its catalogue, or a single coordinate. Coordinates that equalities
+determine get no level. Symmetries become further conditions, which leave out most of the copies of a point.
+"""
 
 import math
 from dataclasses import dataclass
@@ -179,7 +183,7 @@ def _catalogues(landscape: Landscape, radius: int, allowance: int) -> dict[Cell,
 def _block_filters(
     landscape: Landscape,
 ) -> tuple[catalogue.Catalogues, dict[Cell, tuple[tuple[Node, ...], int]]]:
-    """For each block with conditions of its own: those, and how many symmetric copies they leave one of."""
+    """For each block that has conditions of its own: those, and the number of copies that its symmetries merge."""
     circuit, classes, filters = landscape.derived(Lowering).circuit, _usable_classes(landscape), {}
     violations = [requirement.violation for requirement in landscape.derived(requirements)]
     for block in landscape.blocks:
@@ -198,7 +202,7 @@ def _local_maps(classes: SymmetryGroup, cell: Cell) -> list[Symmetry]:
 
 
 def _skipped(classes: SymmetryGroup, levels: list[Level], sequence: list[int]) -> list[Symmetry]:
-    """The symmetries that become conditions, beyond those that the catalogues have used."""
+    """The symmetries that become conditions "this point is not above its image", beyond those used in catalogues."""
     listed = {level.cell for level in levels if level.rows is not None}
     symmetries = [] if levels[0].cell in listed else list(classes.outer)
     for family in classes.families:

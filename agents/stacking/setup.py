@@ -1,4 +1,4 @@
-"""From a landscape to the arrays that stacking runs on."""
+"""Sets up stacking: plans each tier when it is first needed, and makes the arrays that a worker runs on."""
 
 from itertools import accumulate
 

@@ -24,7 +24,7 @@ _COORDINATE, _VALUE, _REST, _NEXT_ROW, _CHANGES = range(5)
 
 
 def sparse_placing(landscape: Landscape) -> Placing | None:
-    """None unless some sum is a budget that most coordinates draw on."""
+    """None unless some condition bounds a sum to which most coordinates only add, as a tadpole does."""
     circuit = landscape.derived(Lowering).circuit
     widths = [high - low for low, high in landscape.ranges]
     if max(widths) >= WIDEST_RANGE or sum(widths) * len(widths) > _MOST_LIST_SPACE:

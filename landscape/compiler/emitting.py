@@ -1,4 +1,7 @@
-"""Writing circuit nodes as Python source. It holds generated names and integers, never a user's text."""
+"""Writes circuit nodes as source code, one operation a line.
+
+The source holds only generated names and integers. No text of a user's appears in it, so none can be run.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,8 @@
-"""Rewritings of the circuit that make generated code faster and never change where a node is zero."""
+"""Passes over the circuit, and the bounds that stacking derives from it.
+
+A pass replaces nodes by others of the same value that are quicker to compute. A bound says what a node can still
+become when only some coordinates are known, which lets a search give up a branch early.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -61,7 +65,11 @@ def key(circuit: Circuit, coordinates: Sequence[Node], values: Sequence[Node] | 
 
 
 class Stages:
-    """Coordinates become known in stages. Regrouped sums add only each stage's own terms to a carried one."""
+    """The order in which a search comes to know the coordinates.
+
+    `regroup` rewrites each long sum as the part known from earlier stages plus this stage's terms. The first part
+    can then be carried along, and is not added up again.
+    """
 
     def __init__(self, circuit: Circuit, units: Sequence[Sequence[int]]) -> None:
         self.circuit = circuit
@@ -194,7 +202,7 @@ def solve_for(circuit: Circuit, x: Node, violations: Iterable[Node]) -> tuple[No
 
 
 def separate(circuit: Circuit, x: Node, violations: Iterable[Node]) -> tuple[Node, Node] | None:
-    """One of the equalities as `f(x) = g`, where g is free of `x`, if one can be written so."""
+    """Find an equality that can be written as `f(x) = g`, with g free of `x`, and return f and g."""
     for violation in violations:
         if violation.operation == "abs" and violation.support & x.support:
             coefficients, constant = linear_form(violation.arguments[0], x.support)
@@ -208,7 +216,7 @@ def separate(circuit: Circuit, x: Node, violations: Iterable[Node]) -> tuple[Nod
 
 
 def excesses(c: Circuit, node: Node) -> list[Node]:
-    """Nodes that are all at most zero exactly where `node` is."""
+    """Split a violation into inequalities `excess <= 0`, which all hold exactly where the violation is zero."""
     if node.high <= 0:
         return []
     if node.operation == "abs":

@@ -1,4 +1,7 @@
-"""The logic within a circuit: "this violation is zero", read back as and, or and linear comparisons."""
+"""Reads the logic back out of a circuit, because CP-SAT reasons far better on that than on violations.
+
+The claim "this violation is zero" becomes a tree of ands, ors and linear comparisons.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Are the guides and implied facts true at exits? A false one would silently hide vacua."""
+"""Guides and implied facts, and quick tests of them. A search skips what breaks one, so a false one hides vacua."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

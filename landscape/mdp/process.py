@@ -1,4 +1,4 @@
-"""A landscape played under the rules of its episodes, one exact step at a time."""
+"""A landscape as a Markov decision process: what each action brings, judged by the exact check."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache

@@ -1,4 +1,10 @@
-"""Symmetry classes: the structure of a landscape's group, and one representative for each class."""
+"""The group that a landscape's symmetries generate, and one representative for each class of points.
+
+The group is often far too large to list: five interchangeable stacks with a few sign flips each give millions of
+elements. Most of it needs no listing, though. Interchanges are undone by sorting the blocks, and a symmetry within
+one block by taking that block's least image. Only the remaining symmetries, such as those that permute the tori of
+all stacks at once, are listed. A class's representative is the least point that any of these leads to.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeAlias
@@ -21,8 +27,8 @@ Family: TypeAlias = tuple[Cell, ...]
 class SymmetryGroup:
     """Get it as `landscape.derived(SymmetryGroup)`.
 
-    Symmetries within one cell, and reorderings of a family of cells, form a subgroup that is handled by
-    sorting. Where the other symmetries normalise it, only its cosets are listed.
+    A *cell* is a block or a single coordinate, and a *family* is a set of interchangeable cells. The symmetries
+    within one cell and the reorderings of a family form a subgroup. Where it is normal, only its cosets are listed.
     """
 
     def __init__(self, landscape: Landscape) -> None:

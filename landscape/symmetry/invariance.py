@@ -1,4 +1,4 @@
-"""Are the declared symmetries true? A false one would silently delete vacua."""
+"""Tests the declared symmetries, since a false one would merge different vacua and so delete rows."""
 
 import random
 from collections.abc import Iterator, Sequence
