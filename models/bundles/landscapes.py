@@ -34,6 +34,7 @@ def line_bundles(
     order: int = 4,
     max_charge: int = 8,
     target: str = "index",
+    spectrum: bool = False,
     equivariant: bool = False,
     row_permutations: Sequence[Sequence[int]] = (),
     assume_favourable: bool = False,
@@ -42,7 +43,7 @@ def line_bundles(
     """Sums of five line bundles that give three families after division by a group of this `order`.
 
     Name the threefold by its number `cicy` (7862 if none is given) or by its `configuration`. The `target` is
-    "index", "no-anti-families" or "higgs".
+    "index", "no-anti-families" or "higgs". With "index", `spectrum` adds the columns that the others have.
     """
     cicy, rows = choose_threefold(cicy, configuration, cicy_list)
     threefold, name = Threefold(rows), _checked_name(name)
@@ -50,7 +51,8 @@ def line_bundles(
     max_charge = whole_number(max_charge, "max_charge", 1, MAX_CHARGE)
     if target not in TARGETS:
         raise unknown("target", str(target), TARGETS)
-    for flag, value in {"equivariant": equivariant, "assume_favourable": assume_favourable}.items():
+    flags = {"spectrum": spectrum, "equivariant": equivariant, "assume_favourable": assume_favourable}
+    for flag, value in flags.items():
         if not isinstance(value, bool):
             raise InputError(f"{flag} must be true or false, not {value!r}")
     action = RowAction(threefold, row_permutations, order)
@@ -67,6 +69,7 @@ def line_bundles(
         "order": order,
         "max_charge": max_charge,
         "target": target != "index" and target,
+        "spectrum": spectrum and target == "index",
         "equivariant": equivariant,
         "row_permutations": action.generators,
         "assume_favourable": assume_favourable,
@@ -88,7 +91,7 @@ def line_bundles(
         add_block_test(landscape, action, order)
     else:
         landscape.notes.append("Not checked: whether the bundles are equivariant.")
-    add_spectrum(landscape, threefold, target, int(max_matrix))
+    add_spectrum(landscape, threefold, target, spectrum, int(max_matrix))
     landscape.readers["bundles"] = partial(_read_bundles, threefold.h)
     landscape.notes.append(f"Assumed: a group of order {order} acts freely on the threefold.")
     add_paper_layouts(landscape, threefold, order)

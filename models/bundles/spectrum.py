@@ -24,16 +24,20 @@ COLUMNS = ("n10", "n10bar", "n5bar", "n5", "spectrum_status")
 _QUICK_SIDE = 200  # a larger matrix waits until the model's other bundles have failed to settle the verdict
 
 
-def add_spectrum(landscape: Landscape, threefold: Threefold, target: str, max_matrix: int) -> None:
+def add_spectrum(
+    landscape: Landscape, threefold: Threefold, target: str, as_columns: bool, max_matrix: int
+) -> None:
     spectrum = _Spectrum(threefold, max_matrix)
     landscape.display = spectrum.text
-    if target == "index":
+    if target == "index" and not as_columns:
         landscape.notes.append(
             "Not checked: cohomology, so a model may have anti-families and no Higgs. See the parameter target."
         )
         return
-    conditions = {"no_10bar": spectrum.lack_10bar} | ({"has_5": spectrum.have_5} if target == "higgs" else {})
-    for name, function in conditions.items():
+    # Each target asks for one more condition than the one before it.
+    for name, function in [("no_10bar", spectrum.lack_10bar), ("has_5", spectrum.have_5)][
+        : TARGETS.index(target)
+    ]:
         landscape.target(name, function, batched=True)
         landscape.vouch(name, PROOFS)
     landscape.observables(COLUMNS, spectrum.columns, batched=True)
