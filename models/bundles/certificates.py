@@ -13,8 +13,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.models.rows import as_json
-
 Array: TypeAlias = NDArray[Any]
 
 UNIT = 10**12
@@ -26,9 +24,6 @@ class ExactPoint:
     """Stable: every slope is zero at this positive integer point."""
 
     point: list[int]
-
-    def cells(self) -> tuple[str, str]:
-        return as_json(self.point), '{"method":"exact"}'
 
 
 @dataclass(frozen=True)
@@ -42,17 +37,6 @@ class Enclosure:
     bundles: list[int]
     centre: list[int]
     edges: list[list[int]]
-    reach: int
-    """How far any entry of the true point can lie from the centre's."""
-
-    def cells(self) -> tuple[str, str]:
-        proof = {
-            "method": "interval",
-            "radius": self.reach / UNIT,
-            "bundles": self.bundles,
-            "edges": self.edges,
-        }
-        return as_json([t / UNIT for t in self.centre]), as_json(proof)
 
 
 @dataclass(frozen=True)
@@ -71,10 +55,17 @@ Certificate: TypeAlias = ExactPoint | Enclosure | PositiveCombination
 
 
 def exact_product(left: Array, right: Array) -> Array:
-    """`left @ right`, on unbounded integers wherever 64 bits might not do."""
-    bound = math.prod(int(abs(x).max(initial=0)) for x in (left, right)) * left.shape[-1]
-    product: Array = left @ right if bound < 2**60 else left.astype(object) @ right.astype(object)
-    return product
+    """`left @ right`, on unbounded integers wherever 64 bits might not do. 64-bit entries stay below 2⁵⁸."""
+    terms = left.shape[-1]
+    bound = math.prod(int(abs(x).max(initial=0)) for x in (left, right)) * terms
+    if left.dtype == right.dtype == np.int64:
+        rough = left.astype(float) @ right.astype(float)
+        if bound < 2**53:  # floats hold every partial sum exactly
+            return np.asarray(rough.astype(np.int64))
+        # Unsigned arithmetic is right modulo 2⁶⁴, and the floats with their rounding error show that this is all.
+        if abs(rough).max() + bound * (terms + 2) * 2.0**-52 < 2**58:
+            return np.asarray((left.view(np.uint64) @ right.view(np.uint64)).view(np.int64))
+    return np.asarray(left.astype(object) @ right.astype(object))
 
 
 def independent_bundles(charges: Array) -> Array:
@@ -100,7 +91,7 @@ def points_hold(slopes: Array, points: Array) -> Array:
 
 
 def enclosures_hold(slopes: Array, centres: Array, edges: Array) -> Array:
-    """Verify `Enclosure`s, each with one edge for each of its slopes. A slope that is zero needs none."""
+    """Verify `Enclosure`s, each with one edge for each of its slopes."""
     reach = abs(edges).sum(axis=1)
     gradients = _gradients(slopes, centres)
     # On the face y_i = ±1, slope i is constant + 2 Σ_j linear[i, j] y_j, plus at most `quadratic`.
@@ -110,7 +101,7 @@ def enclosures_hold(slopes: Array, centres: Array, edges: Array) -> Array:
     quadratic = exact_product(sizes[:, :, None], reach.max(axis=1)[:, None, None] ** 2)[:, :, 0]
     own = np.diagonal(linear, axis1=1, axis2=2)
     changes_sign = 2 * own > abs(constant) + 2 * (abs(linear).sum(axis=2) - abs(own)) + quadratic
-    return np.asarray((centres > reach).all(axis=1) & (changes_sign | (sizes == 0)).all(axis=1))
+    return np.asarray((centres > reach).all(axis=1) & changes_sign.all(axis=1))
 
 
 def combinations_hold(rows: Array, weights: Array) -> Array:
@@ -120,7 +111,8 @@ def combinations_hold(rows: Array, weights: Array) -> Array:
 
 
 def _gradients(slopes: Array, points: Array) -> Array:
-    return exact_product(slopes, points[:, None, :, None])[..., 0]
+    count, n, h, _ = slopes.shape
+    return exact_product(slopes.reshape(count, n * h, h), points[:, :, None]).reshape(count, n, h)
 
 
 def multiples(slopes: Array, degree: int) -> Array:

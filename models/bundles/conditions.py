@@ -3,16 +3,17 @@
 Bundle a has the charges `k[a]`, and ind(k) = d_rst k^r k^s k^t / 6 + c2·k / 12.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import combinations, combinations_with_replacement
+from typing import Any
 
 import sympy
 
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.exact.points import Points
 from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of
 from branewalk.models.bundles.geometry import Threefold
-from branewalk.models.bundles.stability import are_stable
 
 RANK = 5
 PAIRS = list(combinations(range(RANK), 2))
@@ -25,7 +26,9 @@ _at_most = partial(sympy.Le, evaluate=False)
 _at_least = partial(sympy.Ge, evaluate=False)
 
 
-def add_conditions(landscape: Landscape, threefold: Threefold, order: int) -> None:
+def add_conditions(
+    landscape: Landscape, threefold: Threefold, order: int, are_stable: Callable[[Points], Any]
+) -> None:
     """The conditions that every `target` has."""
     k, c2 = landscape.symbols["k"], threefold.c2
     # square[a, r] is d_rst k_a^s k_a^t. Indices are kept times 12, and the anomaly class times 2.
@@ -52,7 +55,7 @@ def add_conditions(landscape: Landscape, threefold: Threefold, order: int) -> No
     # The guide of stability already rules these out, so a search need not compute them.
     landscape.consistency("no_zero_subset", all_of(*(_at_least(size, 1) for size in sizes)), guide=all_of())
     landscape.consistency("anomaly", all_of(*(_at_least(x, 0) for x in anomaly)))
-    landscape.consistency("stability", partial(are_stable, threefold), guide=signs_of_sums, batched=True)
+    landscape.consistency("stability", are_stable, guide=signs_of_sums, batched=True)
     landscape.target("three_families", sympy.Eq(sympy.Add(*index), -36 * order, evaluate=False))
     landscape.target("no_anti_families", all_of(*(_at_most(x, 0) for x in index)))
     landscape.target("no_anti_fives", all_of(*(_at_most(x, 0) for x in pair_index)))

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, unknown, whole_number
-from branewalk.landscape.exact.points import Points
 from branewalk.landscape.moves import Transfer
 from branewalk.models.bundles.cohomology.dimensions import MAX_MATRIX, checked_limit
+from branewalk.models.bundles.columns import StabilityJudge, topology_columns
 from branewalk.models.bundles.conditions import RANK, add_conditions
 from branewalk.models.bundles.configurations import CICYS, Configuration, FilePath, choose_threefold
 from branewalk.models.bundles.equivariance import RowAction, add_block_test
@@ -17,7 +16,6 @@ from branewalk.models.bundles.favourable import doubt_about
 from branewalk.models.bundles.geometry import Threefold
 from branewalk.models.bundles.papers.hooks import add_paper_layouts
 from branewalk.models.bundles.spectrum import TARGETS, add_spectrum
-from branewalk.models.bundles.stability import stability_cells
 from branewalk.models.rows import as_json
 
 MAX_CHARGE = 100
@@ -82,11 +80,12 @@ def line_bundles(
     )
     landscape.assumptions += assumptions
     _add_grid(landscape, threefold.h, max_charge, action.symmetries())
-    add_conditions(landscape, threefold, order)
-    landscape.observables(["bundles", "indices", "anomaly_class", "largest_charge"], _topology, batched=True)
+    judge = StabilityJudge(threefold)
+    add_conditions(landscape, threefold, order, judge.are_stable)
     landscape.observables(
-        ["kahler_point", "stability_certificate"], partial(stability_cells, threefold), batched=True
+        ["bundles", "indices", "anomaly_class", "largest_charge"], topology_columns, batched=True
     )
+    landscape.observables(["kahler_point", "stability_certificate"], judge.columns, batched=True)
     if equivariant:
         add_block_test(landscape, action, order)
     else:
@@ -138,12 +137,6 @@ def _add_grid(landscape: Landscape, h: int, max_charge: int, symmetries: list[tu
         landscape.symmetry(f"rows {list(images)}", moved)
     landscape.move(*map(Transfer, k.T))
     landscape.start_at([0] * k.size)
-
-
-def _topology(points: Points) -> list[Any]:
-    charges = points["k"]
-    lists = (charges, points["twelve_index"] // 12, points["twice_anomaly"] // 2)
-    return [*([*map(as_json, column.tolist())] for column in lists), abs(charges).max(axis=(1, 2))]
 
 
 def _read_bundles(h: int, text: str) -> list[int]:

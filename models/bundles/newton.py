@@ -18,16 +18,16 @@ _FLATTEST = 1e-7  # a smaller entry of t means that the method is heading for th
 
 @inlined
 def find_points(
-    slopes: Array, ranks: Array, starts: Array, tried: Array, points: Array, directions: Array, scratch: Array
+    slopes: Array, starts: Array, tried: Array, points: Array, directions: Array, scratch: Array
 ) -> None:
-    """For each model i, seek a positive t, with largest entry 1, at which its first `ranks[i]` slopes vanish.
+    """For each model i, seek a positive t, with largest entry 1, at which its slopes vanish.
 
     It tries `starts` from number `tried[i]` on, and counts them there. `points[i]` becomes t, or zero if no
     start leads to one. Along `directions[i, a]`, slope a grows and the others stay zero to first order.
     `scratch` has n + 1 rows and h + 1 columns for n slopes.
     """
     for i in range(len(slopes)):
-        equations, point, found = slopes[i, : ranks[i]], points[i], False
+        equations, point, found = slopes[i], points[i], False
         while not found and tried[i] < len(starts):
             found = _solve(equations, starts[tried[i]], point, scratch)
             tried[i] += 1

@@ -9,14 +9,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import product
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.linalg import qr
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
 
-from branewalk.landscape.exact.points import Points
 from branewalk.models.bundles.certificates import (
     UNIT,
     Array,
@@ -36,9 +35,6 @@ from branewalk.models.bundles.native import run_compiled
 from branewalk.models.bundles.newton import find_points
 from branewalk.models.bundles.simplex import find_combinations
 
-Found: TypeAlias = Iterator[tuple[int, Certificate]]
-"""Verified certificates, each with the position of its model."""
-
 _FIRST_STARTS, _STARTS = 2, 64  # nearly every stable model yields to the first starts of Newton's method
 _SMALL_POINTS = 1024  # integer points that are tried outright, since they make the plainest certificates
 _LARGEST_DENOMINATOR = 60  # of a rational point that Newton's method may happen to reach
@@ -49,6 +45,17 @@ _LARGEST_DEGREE, _MOST_MONOMIALS = 3, 700  # of the weights, and of their produc
 _SIMPLEX_WORK = 3 * 10**8  # entries changed by one linear program: about a tenth of a second
 _MOST_UNKNOWNS = 120  # of weights that are solved for on unbounded integers, which then takes about as long
 _BATCH = 1024  # models at a time, so that their arrays stay in the processor's cache
+
+
+class Proofs(NamedTuple):
+    """Verified certificates of one `kind` for some `models`, with one array for each of that kind's fields."""
+
+    kind: type[Certificate]
+    models: Array
+    fields: tuple[Array, ...]
+
+
+Found: TypeAlias = Iterator[Proofs]
 
 
 class Stability:
@@ -81,31 +88,35 @@ class Stability:
     def decide_all(self, charges: Array) -> list[Certificate | None]:
         """`decide` for each of many sums."""
         certificates: list[Certificate | None] = [None] * len(charges)
-        for first in range(0, len(charges), _BATCH):
-            pending = list(range(len(charges))[first : first + _BATCH])
-            for search in self._searches:
-                for position, certificate in search(charges[pending]) if pending else ():
-                    certificates[pending[position]] = certificate
-                pending = [i for i in pending if certificates[i] is None]
+        for kind, models, fields in self.prove(charges):
+            for model, *values in zip(models.tolist(), *(field.tolist() for field in fields), strict=True):
+                certificates[model] = kind(*values)
         return certificates
 
     def slopes(self, charges: Array) -> Array:
         """The matrix d_rst k^r of each bundle."""
-        return exact_product(charges, self._intersections.reshape(self._h, -1)).reshape(
-            *charges.shape, self._h
-        )
+        flat = exact_product(charges.reshape(-1, self._h), self._intersections.reshape(self._h, -1))
+        return flat.reshape(*charges.shape, self._h)
+
+    def prove(self, charges: Array) -> Found:
+        """The certificates of many sums, as arrays. An undecided sum is in none of them."""
+        is_open = np.ones(len(charges), dtype=bool)
+        for first, search in product(range(0, len(charges), _BATCH), self._searches):
+            pending = first + np.flatnonzero(is_open[first : first + _BATCH])
+            for kind, models, fields in search(charges[pending]) if len(pending) else ():
+                if len(models):
+                    is_open[pending[models]] = False
+                    yield Proofs(kind, pending[models], fields)
 
     def _constant_weights(self, charges: Array) -> Found:
-        rows = exact_product(charges, self._forms)
+        rows = exact_product(charges.reshape(-1, self._h), self._forms).reshape(*charges.shape[:2], -1)
         weights = _combinations(rows)
         held = np.flatnonzero(combinations_hold(rows, weights))
-        return zip(held.tolist(), (PositiveCombination(0, w) for w in weights[held].tolist()), strict=True)
+        yield Proofs(PositiveCombination, held, (0 * held, weights[held]))
 
     def _polynomial_weights(self, degree: int, charges: Array) -> Found:
-        for i, (slopes, basis) in enumerate(
-            zip(self.slopes(charges), independent_bundles(charges), strict=True)
-        ):
-            rows = multiples(slopes * basis[:, None, None], degree)
+        for i, slopes in enumerate(self.slopes(charges * independent_bundles(charges)[:, :, None])):
+            rows = multiples(slopes, degree)
             rows, used = rows[:, rows.any(axis=0)], rows.any(axis=1)
             weights = np.zeros((1, len(rows)), dtype=np.int64)
             weights[:, used] = _combinations(rows[None, used])
@@ -114,61 +125,49 @@ class Stability:
                 weights = _exact_weights(rows, weights[0] / abs(weights).max())[None]
                 holds = combinations_hold(rows[None], weights)[0]
             if holds:
-                yield i, PositiveCombination(degree, weights[0].tolist())
+                yield Proofs(PositiveCombination, np.array([i]), (np.array([degree]), weights))
 
     def _small_points(self, charges: Array) -> Found:
         # Where all slopes vanish, so does this one mixture of them. It seldom does elsewhere.
         mixture = _MIXING_BASE ** np.arange(charges.shape[1]) @ charges
         vanishes = mixture @ self._small_slopes == 0
-        hopeful = np.flatnonzero(vanishes.any(axis=1))
-        points = self._small[vanishes[hopeful].argmax(axis=1)]
-        held = points_hold(self.slopes(charges[hopeful]), points)
-        return zip(hopeful[held].tolist(), map(ExactPoint, points[held].tolist()), strict=True)
+        if len(hopeful := np.flatnonzero(vanishes.any(axis=1))):
+            points = self._small[vanishes[hopeful].argmax(axis=1)]
+            held = points_hold(self.slopes(charges[hopeful]), points)
+            yield Proofs(ExactPoint, hopeful[held], (points[held],))
 
     def _newton(self, starts: Array, charges: Array) -> Found:
+        """Each model's slopes are solved for its independent bundles, so models of one rank go together."""
         basis = independent_bundles(charges)
         ranks = basis.sum(axis=1)
-        # The independent bundles move to the front, and the others count as zero.
-        order = np.argsort(~basis, axis=1, kind="stable")[:, : max(1, ranks.max())]
-        slopes = self.slopes(np.take_along_axis(charges * basis[:, :, None], order[:, :, None], axis=1))
-        pending, tried = np.arange(len(charges)), np.zeros(len(charges), dtype=np.int64)
-        while len(pending):
-            points, directions = _points(slopes[pending], ranks[pending], starts, tried)
-            hopeful = points.all(axis=1)
-            held, whole = _rational_points(slopes[pending], points)
-            yield from zip(pending[held].tolist(), map(ExactPoint, whole[held].tolist()), strict=True)
-            hopeful &= ~held
-            for length in _EDGE_LENGTHS:
-                at = np.flatnonzero(hopeful)
-                centres, edges = _integers(points[at] * UNIT), _integers(directions[at] * length)
-                held = enclosures_hold(slopes[pending[at]], centres, edges)
-                hopeful[at[held]], models, edges = False, pending[at[held]], edges[held]
-                reach = abs(edges).sum(axis=1).max(axis=1)
-                parts = (
-                    x.tolist() for x in (models, ranks[models], order[models], centres[held], edges, reach)
-                )
-                for i, rank, bundles, centre, sides, radius in zip(*parts, strict=True):
-                    yield i, Enclosure(bundles[:rank], centre, sides[:rank], radius)
-            pending, tried = pending[hopeful], tried[hopeful]
+        for rank in set(ranks.tolist()) - {0}:
+            models = np.flatnonzero(ranks == rank)
+            bundles = np.nonzero(basis[models])[1].reshape(-1, rank)
+            slopes, tried = (
+                self.slopes(charges[models[:, None], bundles]),
+                np.zeros(len(models), dtype=np.int64),
+            )
+            while len(models):
+                points, directions = _points(slopes, starts, tried)
+                # A point is open while it has been found, but no certificate near it holds.
+                is_open = points.all(axis=1)
+                at, whole = _rational_points(slopes, points)
+                is_open[at] = False
+                yield Proofs(ExactPoint, models[at], (whole,))
+                for length in _EDGE_LENGTHS:
+                    if len(at := np.flatnonzero(is_open)):
+                        centres, edges = _integers(points[at] * UNIT), _integers(directions[at] * length)
+                        held = enclosures_hold(slopes[at], centres, edges)
+                        is_open[at[held]] = False
+                        yield Proofs(
+                            Enclosure, models[at[held]], (bundles[at[held]], centres[held], edges[held])
+                        )
+                models, bundles, slopes, tried = (x[is_open] for x in (models, bundles, slopes, tried))
 
 
 @lru_cache(8)
 def stability_on(threefold: Threefold) -> Stability:
     return Stability(threefold)
-
-
-def are_stable(threefold: Threefold, points: Points) -> list[bool | None]:
-    certificates = stability_on(threefold).decide_all(points["k"])
-    return [None if each is None else type(each) is not PositiveCombination for each in certificates]
-
-
-def stability_cells(threefold: Threefold, points: Points) -> list[Sequence[str | None]]:
-    """The columns of the Kähler point and its proof. Solving again costs less than remembering."""
-    certificates = stability_on(threefold).decide_all(points["k"])
-    cells = (
-        each.cells() if isinstance(each, (ExactPoint, Enclosure)) else (None, None) for each in certificates
-    )
-    return list(zip(*cells, strict=True))
 
 
 def _combinations(rows: Array) -> Array:
@@ -200,27 +199,29 @@ def _exact_weights(rows: Array, rough: Array) -> Array:
     return weights
 
 
-def _points(slopes: Array, ranks: Array, starts: Array, tried: Array) -> tuple[Array, Array]:
+def _points(slopes: Array, starts: Array, tried: Array) -> tuple[Array, Array]:
     """What `find_points` finds, with the largest entry of each direction scaled to 1."""
     count, n, h, _ = slopes.shape
     points, directions, scratch = np.empty((count, h)), np.zeros((count, n, h)), np.empty((n + 1, h + 1))
-    run_compiled(
-        find_points, slopes.astype(float, order="C"), ranks, starts, tried, points, directions, scratch
-    )
+    run_compiled(find_points, slopes.astype(float, order="C"), starts, tried, points, directions, scratch)
     with np.errstate(invalid="ignore"):
-        return points, np.nan_to_num(directions / abs(directions).max(axis=2, keepdims=True))
+        directions /= abs(directions).max(axis=2, keepdims=True)
+    return points, np.where(np.isfinite(directions), directions, 0.0)
 
 
 def _rational_points(slopes: Array, points: Array) -> tuple[Array, Array]:
     """Which points are exact solutions with a small denominator, and their multiples that are whole."""
-    held, whole = np.zeros(len(points), dtype=bool), np.zeros(points.shape, dtype=np.int64)
     denominators = np.arange(1.0, _LARGEST_DENOMINATOR + 1)
     # The sum of the entries tells cheaply which points are worth a closer look.
-    at = np.flatnonzero(_is_whole(np.outer(points.sum(axis=1), denominators)).any(axis=1))
+    at = np.flatnonzero(
+        _is_whole(np.outer(points.sum(axis=1), denominators)).any(axis=1) & points.all(axis=1)
+    )
+    if not len(at):
+        return at, at
     fits = _is_whole(points[at, None] * denominators[:, None]).all(axis=2)
-    whole[at] = _integers(points[at] * denominators[fits.argmax(axis=1), None])
-    held[at] = points_hold(slopes[at], whole[at])
-    return held, whole
+    whole = _integers(points[at] * denominators[fits.argmax(axis=1), None])
+    held = points_hold(slopes[at], whole)
+    return at[held], whole[held]
 
 
 def _is_whole(array: Array) -> Array:

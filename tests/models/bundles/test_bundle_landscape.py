@@ -122,7 +122,7 @@ def test_every_subset_that_sums_to_zero_is_a_pitfall():
 
 
 def test_an_undecided_model_is_no_exit(monkeypatch):
-    monkeypatch.setattr(Stability, "decide_all", lambda self, charges: [None] * len(charges))
+    monkeypatch.setattr(Stability, "prove", lambda self, charges: [])
     assert line_bundles().explain(PUBLISHED).kind == "undecided"
 
 

@@ -160,8 +160,10 @@ def test_false_certificates_do_not_hold():
     assert not holds(combinations_hold, multiples(slopes, 0), [1, 0, 0, 0, 0])
 
 
-def test_products_past_64_bits_stay_exact():
-    assert exact_product(np.array([[2**62, 1]]), np.array([[4], [3]])).tolist() == [[2**64 + 3]]
+@pytest.mark.parametrize("left", [[5, 1, 0], [2**52, 1, 0], [2**62, 1, 0], [2**62 + 1, 1, -(2**62)]])
+def test_products_stay_exact_at_any_size(left):
+    expected = 4 * left[0] + 3 * left[1] + 4 * left[2]
+    assert exact_product(np.array([left]), np.array([[4], [3], [4]])).tolist() == [[expected]]
 
 
 @pytest.mark.parametrize("scale", [1, 50, 10**6])
@@ -172,15 +174,15 @@ def test_independent_bundles_are_those_that_raise_the_rank(scale):
 
 
 def test_the_columns_spell_out_the_certificate():
-    certificate = solver("7862").decide(IRRATIONAL)
-    point, proof = (json.loads(cell, parse_float=sympy.Rational) for cell in certificate.cells())
-    parts = proof["bundles"], [t * UNIT for t in point], proof["edges"], proof["radius"] * UNIT
-    assert Enclosure(*parts) == certificate
-    assert certificate.reach == abs(np.array(certificate.edges)).sum(axis=0).max()
+    certificate, landscape = solver("7862").decide(IRRATIONAL), line_bundles()
+    cells = landscape.exact.observe(landscape.exact.values(landscape.point(IRRATIONAL)))[-2:]
+    point, proof = (json.loads(cell, parse_float=sympy.Rational) for cell in cells)
+    assert Enclosure(proof["bundles"], [t * UNIT for t in point], proof["edges"]) == certificate
+    assert proof["radius"] * UNIT == abs(np.array(certificate.edges)).sum(axis=0).max()
 
 
 def test_wrong_answers_of_the_compiled_searches_are_not_believed(monkeypatch):
-    def wrong_points(slopes, ranks, starts, tried):
+    def wrong_points(slopes, starts, tried):
         tried += 1
         return np.full((len(slopes), 4), 0.7) * (tried < 3)[:, None], np.ones(slopes.shape[:3])
 
