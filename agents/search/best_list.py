@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from branewalk.agents.search.finds import Find
 from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.compiler.intervals import enclose
+from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
 
@@ -26,7 +27,8 @@ class BestList:
         assert landscape.objective
         self._landscape, self.objective, self._count = landscape, landscape.objective, count
         self._score = landscape.derived(score_of)
-        self._is_rational = self._score is not None
+        formula = self.objective.formula
+        self._is_rational = formula is not None and not landscape.derived(Lowering).is_irrational(formula)
         self.finds: list[Find] = []
         self._ranks: list[Rank] = []
         self._ends: tuple[Any, Any] | None = None

@@ -20,7 +20,7 @@ from branewalk.landscape.formulas.sympy_functions import Expression
 
 # numpy's exp, log and power are right to a few parts in 1e16. A root's rounded exponent adds up to 1e-13.
 _RELATIVE_ERROR, _ABSOLUTE_ERROR = 2.0**-42, 1e-300
-_RISING = {sympy.floor: np.floor, sympy.ceiling: np.ceil, sympy.sign: np.sign}
+_RISING = {sympy.floor: np.floor, sympy.ceiling: np.ceil, sympy.sign: np.sign, functions.exp: np.exp}
 
 
 class Interval(NamedTuple):
@@ -89,6 +89,10 @@ def _operation(formula: Expression, parts: list[Interval]) -> Interval:
         return _hull(*(end ** int(formula.exp) for end in (_size(first) if formula.exp.is_even else first)))
     if formula.is_Pow:
         return _hull(*(np.where(first.low > 0, a, np.nan) ** b for a in first for b in parts[1]))
+    if isinstance(formula, functions.root):
+        return _hull(*(np.maximum(end, 0) ** (1 / int(formula.args[1])) for end in first))
+    if isinstance(formula, functions.log):
+        return _hull(*(np.log(np.maximum(end, 0)) for end in first))
     return _hull(*map(_RISING[type(formula)], first))
 
 

@@ -1,5 +1,7 @@
 """The objective in the circuit: an integer that puts points in the same order, up to a known error."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,12 +10,17 @@ import numpy as np
 import sympy
 
 from branewalk.landscape.arrays import Integers
+from branewalk.landscape.compiler.approximants import approximant, factors
 from branewalk.landscape.compiler.circuit import LARGEST, Node, fits_machine
 from branewalk.landscape.compiler.emitting import Memory, Writer
 from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.formulas import reals
+from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import Expression
 from branewalk.landscape.jit.cache import load_generated
+
+_FEWEST_LEVELS = 2**20  # A score that tells fewer values apart is worse than floats.
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,8 @@ def score_of(landscape: Landscape) -> Score | None:
         return None
     lowering = landscape.derived(Lowering)
     sign, inner, is_size = _innermost(landscape, objective.formula)
-    rounded = _rounded(lowering, inner)
-    if rounded is None:
+    rounded = _rounded(landscape, inner)
+    if rounded is None or rounded[1] * _FEWEST_LEVELS > rounded[0].high - rounded[0].low:
         return None
     node, error = rounded
     circuit, value = lowering.circuit, lowering.value(inner)
@@ -78,29 +85,41 @@ def _innermost(landscape: Landscape, formula: Expression) -> tuple[int, Expressi
 
     Return 1 if the order is kept and -1 if not, what is left, and whether it is its absolute value that counts.
     """
-    sign = 1
+    sign, is_size = 1, False
     while True:
-        varying = [part for part in formula.args if part.free_symbols]
+        parts = formula.args if formula.is_Add else factors(formula)
+        varying = [part for part in parts if part.free_symbols]
         if formula in landscape.definitions:
             formula = landscape.definitions[formula]
-        elif formula.is_Add and len(varying) == 1:
-            formula = varying[0]
-        elif formula.is_Mul and len(varying) == 1 and formula.args[0].is_Rational and len(formula.args) == 2:
-            sign, formula = sign if formula.args[0] > 0 else -sign, varying[0]
+        elif isinstance(formula, (functions.root, functions.exp)):
+            formula, is_size = formula.args[0], False
         elif formula.is_Pow and formula.exp.is_Integer and formula.exp > 0:
-            if formula.exp.is_even:
-                return sign, formula.base, True
-            formula = formula.base
+            formula, is_size = formula.base, is_size or formula.exp.is_even
         elif isinstance(formula, sympy.Abs):
-            return sign, formula.args[0], True
+            formula, is_size = formula.args[0], True
+        elif not is_size and isinstance(formula, functions.log):
+            formula = formula.args[0]
+        elif not is_size and formula.is_Add and len(varying) == 1:
+            formula = varying[0]
+        elif not formula.is_Add and len(varying) == 1 < len(parts) and (side := _side(landscape, parts)):
+            sign, formula = sign * (1 if is_size else side), varying[0]
         else:
-            return sign, formula, False
+            return sign, formula, is_size
 
 
-def _rounded(lowering: Lowering, formula: Expression) -> tuple[Node, int] | None:
-    circuit, value = lowering.circuit, lowering.value(formula)
-    if not value.bottom.support:
-        return (value.top, 0) if fits_machine(value.top) else None
-    factor = LARGEST // 2 // (value.top.magnitude + 1)
+def _side(landscape: Landscape, parts: Sequence[Expression]) -> int:
+    """The sign of the product of the constant parts; 0 also if one is undefined."""
+    return math.prod(reals.sign(landscape.exact.evaluator(x)([]) or 0) for x in parts if not x.free_symbols)
+
+
+def _rounded(landscape: Landscape, formula: Expression) -> tuple[Node, int] | None:
+    """A node that fits the machine, and by how much it may differ from a multiple of the formula."""
+    lowering, near = landscape.derived(Lowering), approximant(landscape, formula)
+    if near is None:
+        return None
+    if rounded := lowering.rounded(near.formula):
+        return rounded.node, rounded.error + math.ceil(near.error / rounded.unit)
+    circuit, value = lowering.circuit, lowering.value(near.formula)
+    factor = LARGEST // 4 // (value.top.magnitude + 1)
     node = circuit.floordiv(circuit.scaled(value.top, factor), value.bottom)
-    return (node, 1) if factor and fits_machine(node) else None
+    return (node, 1 + math.ceil(near.error * factor)) if factor and fits_machine(node) else None

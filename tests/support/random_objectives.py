@@ -4,14 +4,45 @@ import random
 
 import numpy as np
 import sympy
-from random_landscapes import all_points, orbit
+from random_landscapes import all_points, orbit, random_condition, random_landscape, random_number
 
 import branewalk as bw
+from branewalk.landscape.formulas.sympy_functions import exp, log, root
+
+
+def random_real(rng, symbols, depth):
+    """A formula with roots, exponentials, logarithms and pi, which is undefined at some points."""
+    if depth == 0:
+        return rng.choice([*symbols, sympy.pi, root(2, 2), random_number(rng, symbols, 1)])
+    a, b = (random_real(rng, symbols, rng.randrange(depth)) for _ in range(2))
+    makers = [
+        *[lambda: a + b, lambda: a * b, lambda: a - sympy.pi * b] * 2,
+        lambda: root(a, rng.choice([2, 3])),
+        lambda: exp(sympy.Min(a, 9, evaluate=False) / 3),
+        lambda: log(a),
+        lambda: a ** rng.randint(2, 3),
+        lambda: sympy.Abs(a, evaluate=False),
+        lambda: log(sympy.Rational(1, 2)) * a,
+        lambda: sympy.floor(a, evaluate=False),
+        lambda: bw.divide(a, b),
+        lambda: bw.where(random_condition(rng, symbols, 0), a, b),
+    ]
+    return rng.choice(makers)()
+
+
+def with_random_objective(seed):
+    landscape, rng = random_landscape(seed), random.Random(seed)
+    state, formula = (
+        rng.choice([landscape.minimize, landscape.maximize]),
+        rng.choice([random_number, random_real]),
+    )
+    state("value", formula(rng, landscape.coordinates, rng.randint(2, 3)))
+    return landscape
 
 
 def random_sum(rng, groups, alike=False):
     """A sum over separate groups of coordinates, with small, large or fractional coefficients."""
-    digits = rng.choice([0, 1, 4, 12])
+    digits = rng.choice([0, 1, 4, 12, 18, 30])
     shapes = [lambda x, y: x, lambda x, y: x * y, lambda x, y: x**2 * y + x, lambda x, y: abs(x - 1) * y]
 
     def draw():
@@ -49,6 +80,7 @@ def random_split_landscape(seed, with_objective=True):
         landscape.target(f"condition{number}", rng.choice([near, *relations]))
     if with_objective:
         forms = [abs(main), abs(main), 3 * main**2 + 1, main, abs(bw.divide(main, excess() + 1))]
+        forms += [log(abs(main)), abs(main + root(2, 2) * excess())]
         value = rng.choice(forms)
         landscape.minimize("value", value) if rng.random() < 0.7 else landscape.maximize("value", -value)
     return landscape

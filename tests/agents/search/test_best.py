@@ -1,24 +1,15 @@
 """Searches with an objective keep the best exits, and a proven list equals brute force's."""
 
 import math
-import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
 import sympy
-from random_landscapes import random_landscape, random_number
-from random_objectives import best_by_brute_force, listed, random_split_landscape
+from random_objectives import best_by_brute_force, listed, random_split_landscape, with_random_objective
 
 import branewalk as bw
 from branewalk.landscape.compiler.emitting import box
-
-
-def with_random_objective(seed):
-    landscape, rng = random_landscape(seed), random.Random(seed)
-    state = rng.choice([landscape.minimize, landscape.maximize])
-    state("value", random_number(rng, landscape.coordinates, 2))
-    return landscape
 
 
 def check_against_brute_force(landscape, seed, **settings):
