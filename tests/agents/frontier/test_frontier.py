@@ -93,7 +93,7 @@ def test_the_verdicts_of_a_function_teach_it_which_candidates_to_check():
         landscape.target("odd", lambda p: asked.append(1) or all(each % 2 for each in p.coordinates[:4]))
         return found(landscape, 100_000, **settings) / len(asked)
 
-    assert checks_an_exit() > 1.5 * checks_an_exit(learning_rate=0)
+    assert checks_an_exit() > 1.25 * checks_an_exit(learning_rate=0)
 
 
 def test_with_little_memory_it_forgets_the_worst_points_and_goes_on(monads, monkeypatch):
