@@ -8,6 +8,7 @@ import tokenize
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import Any
 
 from branewalk.landscape.errors import InputError, unknown
@@ -24,10 +25,10 @@ FUNCTIONS = (
 
 # `lambda` is a Greek letter here, so Python's parser is shown a name of the same length.
 _LAMBDA = "_ambda"
-_LAMBDA_OR_TEXT = re.compile(r"""("[^"\n]*"|'[^'\n]*'|#.*)|\blambda\b""")
+_TEXT_OR_COMMENT = r"""'[^'\n]*'|"[^"\n]*"|#.*"""
 _ENDS_OF_A_SUM = (")", "]", ",", ":", "==", "!=", "<", "<=", ">", ">=")
 _TYPESET = str.maketrans(
-    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "≤": "<=", "≥": ">=", "≠": "!=", "\xa0": " ", "\r": ""}
+    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "≤": "<=", "≥": ">=", "≠": "!=", "\xa0": " "}
 )
 _ALLOWED = (
     *(ast.Name, ast.Constant, ast.List, ast.Tuple, ast.Subscript, ast.Slice, ast.Starred, ast.Call),
@@ -96,7 +97,7 @@ class Formula:
         if not text.strip():
             raise InputError("the formula is empty")
         # The brackets let a formula run over several lines.
-        self._lines = ["(", *text.translate(_TYPESET).split("\n"), ")"]
+        self._lines = ["(", *_plainly(text).split("\n"), ")"]
         self.names: dict[str, ast.Name] = {}
         self.tree = self._parse()
         self._encoded = [line.encode() for line in self._lines]
@@ -107,6 +108,16 @@ class Formula:
 
     def __reduce__(self) -> tuple[type, tuple[str, bool]]:
         return Formula, (self.text, self._of_rows)
+
+    def part(self, node: ast.expr) -> "Formula":
+        """One node of the tree as a formula of its own, whose errors still show the whole text."""
+        part = object.__new__(Formula)
+        vars(part).update(vars(self), tree=node, names={})
+        part._check(node, frozenset(), 0)
+        return part
+
+    def excerpt(self, node: ast.expr) -> str:
+        return ast.get_source_segment("\n".join(self._lines), node) or ""
 
     def located(self, error: FormulaError) -> InputError:
         """The error, with the formula's text and a mark under the fault."""
@@ -183,8 +194,14 @@ class Formula:
             raise FormulaError(str(error), node) from None
 
 
+def _plainly(text: str) -> str:
+    """The text without typeset signs, apart from those in quotes."""
+    pieces = re.split(f"({_TEXT_OR_COMMENT})", text.replace("\r", ""))
+    return "".join(piece if i % 2 else piece.translate(_TYPESET) for i, piece in enumerate(pieces))
+
+
 def _parse(lines: list[str]) -> ast.expr:
-    source = _LAMBDA_OR_TEXT.sub(lambda match: match[1] or _LAMBDA, "\n".join(lines))
+    source = re.sub(rf"({_TEXT_OR_COMMENT})|\blambda\b", lambda match: match[1] or _LAMBDA, "\n".join(lines))
     return ast.parse(source, mode="eval").body
 
 
@@ -265,7 +282,7 @@ def _fault(node: ast.expr) -> str | None:
         for kind, fix in _OPERATOR_FIXES.items():
             if isinstance(operator, kind):
                 return fix
-    if isinstance(node, ast.Constant) and not isinstance(node.value, (int, float, str)):
+    if isinstance(node, ast.Constant) and not isinstance(node.value, (int, float, Fraction, str)):
         return f"{node.value!r} is no number"
     if isinstance(node, ast.Call):
         if not isinstance(node.func, ast.Name):

@@ -14,6 +14,7 @@ from rich.console import Console
 
 from branewalk.agents.search.finds import Find, Progress
 from branewalk.analyses.tables.exports import check_destination, select, write_table
+from branewalk.analyses.tables.filters import Filter, numeric_columns
 from branewalk.analyses.tables.preview import ROWS_SHOWN, preview
 from branewalk.analyses.tables.vacua import in_order, paged_vacua
 from branewalk.api.results import Result
@@ -44,7 +45,10 @@ class Outputs:
             check_destination(path)
         if (self.where or self.columns) and not self.out:
             raise InputError("--where and --columns choose what --out writes; add --out FILE")
-        select(paged_vacua(landscape, []), self.where, self.columns, None, self.sort)
+        empty = paged_vacua(landscape, [])
+        select(empty, None, self.columns, None, self.sort)
+        if self.where is not None:
+            Filter(self.where, empty.columns, numeric_columns(landscape))
 
     def trying_the_filter(
         self, landscape: Landscape, then: Callable[[Progress], None]

@@ -14,7 +14,7 @@ from branewalk.agents.shared.runner import REJECTED, UNDECIDED
 from branewalk.analyses.statistics.estimates import Part
 from branewalk.analyses.statistics.histograms import comparable_cells
 from branewalk.analyses.tables.cells import Cell, rows_per_page
-from branewalk.analyses.tables.filters import Filter
+from branewalk.analyses.tables.filters import Filter, numeric_columns
 from branewalk.analyses.tables.vacua import vacua_table
 from branewalk.landscape.arrays import Reals
 from branewalk.landscape.definition import Landscape
@@ -45,7 +45,7 @@ class Question:
     def __init__(self, landscape: Landscape, where: str | None, by: Sequence[str]) -> None:
         self.landscape, self.where, self.by = landscape, where, list(dict.fromkeys(by))
         columns = [*landscape.coordinate_names, *landscape.observable_names]
-        self._filter = None if where is None else Filter(where, columns)
+        self._filter = None if where is None else Filter(where, columns, numeric_columns(landscape))
         for name in self.by:
             if name not in columns:
                 raise unknown("column", name, [*landscape.observable_names, *landscape.coordinate_names])
