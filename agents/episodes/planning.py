@@ -7,18 +7,29 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 
 from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.mdp.transitions import Transitions
 
-_PRECISION = 1e-13
-_MOST_SWEEPS = 100_000
+_PRECISION = 1e-14  # some tens of times a float's own, for the rounding in a linear solve
+_MOST_STEPS = 10**8  # a value's relative error grows with this, to about one part in a million
+_SWEEPS = 1000  # past which a few linear solves are quicker
+
+
+class Plan(NamedTuple):
+    """For each state, the best value of each action, and the action to take."""
+
+    worth: Reals
+    policy: Integers
 
 
 class Model(NamedTuple):
-    """For each pair: the mean reward, the chance of going on from each state, and the chance of ending."""
+    """For each pair: the mean reward, the chance of going on from each state, and the chance of ending.
+
+    A barred action has the reward -inf.
+    """
 
     rewards: Reals
     onward: Any
@@ -46,56 +57,130 @@ def table_model(table: Transitions) -> Model:
     return model_of(table.pairs, table.outcomes, len(table.first) - 1, len(table.points))
 
 
-def value_iteration(table: Transitions) -> Reals:
-    """The best action values, a row for each state."""
-    model, actions = table_model(table), len(table.actions)
+def value_iteration(table: Transitions) -> Plan:
+    """Sweep the Bellman equation until the values settle, then make them exact as `policy_iteration` does."""
+    model = _choices_of(table)
+    policy = _first_policy(table, model)
+    values = np.zeros(len(policy))
     if table.discount == 1:
         # From the values of a policy that ends its episodes, the sweeps rise to the best such policy's.
-        values = _values_of(table, model, _ending_policy(model, table.points.__getitem__))
-    else:
-        values = np.zeros(len(table.points))
-    for _ in range(_MOST_SWEEPS + len(values)):
-        worth = model.backup(values, table.discount).reshape(-1, actions)
+        values = _solve(_under(model, policy), 1, table.points.__getitem__).values
+    for _ in range(_SWEEPS):
+        worth = model.backup(values, table.discount).reshape(len(values), -1)
         before, values = values, _row_maxima(worth)
         if np.abs(values - before).max() <= _PRECISION * np.abs(values).max():
-            return worth
-    raise InputError(
-        f"the values of {table.name} do not settle with discount {table.discount}. "
-        "Lower the discount, or use policy iteration."
-    )
+            break
+    greedy = _ending_policy(model, None, worth >= values[:, None] - _PRECISION * np.abs(values)[:, None])
+    if table.discount < 1 or np.isfinite(_distances(_under(model, greedy))[0]).all():
+        policy = greedy
+    return _improve(table, model, policy)
 
 
-def policy_iteration(table: Transitions) -> Reals:
-    """The same answer, by solving for a policy's values and improving the policy in turn (Howard, 1960)."""
-    model, states = table_model(table), np.arange(len(table.points))
-    policy = _ending_policy(model, table.points.__getitem__ if table.discount == 1 else None)
-    while True:
-        values = _values_of(table, model, policy)
-        worth = model.backup(values, table.discount).reshape(len(states), -1)
-        # Ties keep their action, or rounding could swap them for ever.
-        better = _row_maxima(worth) > worth[states, policy] + 100 * _PRECISION * np.abs(worth).max()
-        if not better.any():
-            return worth
-        policy = np.where(better, worth.argmax(axis=1), policy)
-
-
-def best_policy(table: Transitions, worth: Reals) -> Integers:
-    """Among equally good actions, one that leads towards an end, since circling may cost nothing."""
-    is_best = worth >= _row_maxima(worth)[:, None] - 1000 * _PRECISION * np.abs(worth).max()
-    return _ending_policy(table_model(table), None, is_best)
+def policy_iteration(table: Transitions) -> Plan:
+    """Solve for a policy's values and improve the policy, in turn, until it stays (Howard, 1960)."""
+    model = _choices_of(table)
+    return _improve(table, model, _first_policy(table, model))
 
 
 def policy_values(model: Model, discount: float, point: Callable[[int], Any]) -> Reals:
     """Solve `U = r + γ P U`, for a model with one action in each state."""
     if discount == 1:
+        goes_on = sparse.diags_array((~_idle_actions(model)).astype(np.float64))
+        model = model._replace(onward=sparse.csr_array(goes_on @ model.onward))
+    return _solve(model, discount, point).precise(point).values
+
+
+class _Solved(NamedTuple):
+    """For each state: a policy's value, the same sum over the rewards' sizes, and the discounted steps."""
+
+    values: Reals
+    sizes: Reals
+    steps: Reals
+
+    def precise(self, point: Callable[[int], Any]) -> "_Solved":
+        if (is_lost := ~((self.steps > 0) & (self.steps < _MOST_STEPS))).any():
+            raise InputError(
+                f"from the point {list(point(int(is_lost.argmax())))}, rewards count for more than "
+                f"{_MOST_STEPS:,} steps, so rounding would spoil the values. Lower the discount."
+            )
+        return self
+
+
+def _solve(model: Model, discount: float, point: Callable[[int], Any]) -> _Solved:
+    if discount == 1:
         _ending_policy(model, point)
     system = sparse.eye_array(len(model.rewards)) - discount * model.onward
-    return np.atleast_1d(spsolve(system.tocsc(), model.rewards))
+    try:
+        # Without swapping rows, a huge reward in one state cannot spoil the states that never meet it.
+        factors = splu(system.tocsc(), diag_pivot_thresh=0)
+    except RuntimeError:
+        raise InputError(
+            "an episode ends too rarely for its value to be computed. Lower the discount."
+        ) from None
+    sides = np.column_stack([model.rewards, np.abs(model.rewards), np.ones(len(model.rewards))])
+    return _Solved(*factors.solve(sides).T)
 
 
-def _values_of(table: Transitions, model: Model, policy: Integers) -> Reals:
-    chosen = model.rows(np.arange(len(policy)) * len(table.actions) + policy)
-    return policy_values(chosen, table.discount, table.points.__getitem__)
+def _improve(table: Transitions, model: Model, policy: Integers) -> Plan:
+    states, point, tried = np.arange(len(policy)), table.points.__getitem__, set()
+    while hash(policy.tobytes()) not in tried:
+        tried.add(hash(policy.tobytes()))
+        solved = _solve(_under(model, policy), table.discount, point)
+        worth = model.backup(solved.values, table.discount).reshape(len(states), -1)
+        # Each action value is uncertain by the rounding of its own terms, whatever other states hold.
+        sizes = np.nan_to_num(np.abs(model.rewards), posinf=0) + table.discount * (
+            model.onward @ solved.sizes
+        )
+        doubt = _PRECISION * sizes.reshape(worth.shape)
+        at_least, at_most = worth - doubt, worth + doubt
+        policy = np.where(_row_maxima(at_least) > at_most[states, policy], at_least.argmax(axis=1), policy)
+    solved.precise(point)
+    # Among equally good actions take one that leads towards an end, since circling may cost nothing.
+    is_best = at_most >= _row_maxima(at_least)[:, None]
+    actions = len(table.actions)
+    if table.discount < 1:
+        return Plan(worth, _ending_policy(model, None, is_best))
+    own = table_model(table)
+    distances, _ = _distances(own, is_best[:, :actions])
+    is_best[np.isfinite(distances), actions] = False
+    policy = _ending_policy(model, None, is_best)
+    idle = _idle_actions(own).reshape(len(states), actions).argmax(axis=1)
+    return Plan(worth[:, :actions], np.where(policy == actions, idle, policy))
+
+
+def _choices_of(table: Transitions) -> Model:
+    """With discount 1 there is one more action: to stop, wherever the agent could idle for ever for nothing."""
+    model, states = table_model(table), len(table.points)
+    if table.discount < 1:
+        return model
+    can_idle = _idle_actions(model).reshape(states, -1).any(axis=1)
+    stopping = Model(np.where(can_idle, 0, -np.inf), sparse.csr_array((states, states)), np.ones(states))
+    both = Model(
+        np.concatenate([model.rewards, stopping.rewards]),
+        sparse.vstack([model.onward, stopping.onward], format="csr"),
+        np.concatenate([model.ending, stopping.ending]),
+    )
+    pairs = np.arange(len(model.rewards)).reshape(states, -1)
+    return both.rows(np.column_stack([pairs, pairs.size + np.arange(states)]).ravel())
+
+
+def _idle_actions(model: Model) -> NDArray[np.bool_]:
+    """The pairs that earn nothing, and lead only to states that have such an action again."""
+    is_idle, states = model.rewards == 0, model.onward.shape[1]
+    while True:
+        cannot_idle = ~is_idle.reshape(states, -1).any(axis=1)
+        before, is_idle = is_idle, is_idle & (model.onward @ cannot_idle.astype(np.float64) == 0)
+        if (before == is_idle).all():
+            return np.asarray(is_idle)
+
+
+def _first_policy(table: Transitions, model: Model) -> Integers:
+    point = table.points.__getitem__ if table.discount == 1 else None
+    return _ending_policy(model, point, np.isfinite(model.rewards))
+
+
+def _under(model: Model, policy: Integers) -> Model:
+    return model.rows(np.arange(len(policy)) * (len(model.rewards) // len(policy)) + policy)
 
 
 def _row_maxima(table: Reals) -> Reals:
@@ -103,30 +188,32 @@ def _row_maxima(table: Reals) -> Reals:
     return np.asarray(np.maximum.reduce(np.ascontiguousarray(table.T)))
 
 
-def _ending_policy(
-    model: Model, point: Callable[[int], Any] | None, allowed: NDArray[np.bool_] | None = None
-) -> Integers:
-    """In each state an action that may bring an end nearer. Given `point`, a state with none is refused."""
+def _distances(model: Model, allowed: NDArray[np.bool_] | None = None) -> tuple[Reals, NDArray[np.bool_]]:
+    """For each state the fewest allowed actions before one that may end the episode, and which pairs may."""
     states = model.onward.shape[1]
     actions = len(model.rewards) // states
     usable = np.ones(states * actions, dtype=np.bool_) if allowed is None else allowed.ravel()
     pairs, following = model.onward.nonzero()
     pairs, following = pairs[usable[pairs]], following[usable[pairs]]
-    ends = ((model.ending > 0) | (np.diff(model.onward.indptr) == 0)) & usable
+    ends = ((model.ending > 0) | (model.onward.sum(axis=1) == 0)) & usable
     places = following.astype(np.int32), (pairs // actions).astype(np.int32)
     backwards = sparse.csr_array((np.ones(len(pairs)), places), shape=(states, states))
     sources = np.unique(np.flatnonzero(ends) // actions)
-    distance = dijkstra(backwards, indices=sources, unweighted=True, min_only=True)
+    return dijkstra(backwards, indices=sources, unweighted=True, min_only=True), ends
+
+
+def _ending_policy(
+    model: Model, point: Callable[[int], Any] | None, allowed: NDArray[np.bool_] | None = None
+) -> Integers:
+    """In each state an action that may bring an end nearer. Given `point`, a state with none is refused."""
+    distance, ends = _distances(model, allowed)
     if point and np.isinf(distance).any():
         raise InputError(
             f"an episode can go on for ever from the point {list(point(int(distance.argmax())))}, so it "
             "has no value with discount 1. Set a discount below 1."
         )
-    progress = ends.astype(np.float64) * 2 + usable
-    nearer = distance[following] < distance[pairs // actions]
-    np.add.at(
-        progress,
-        pairs[nearer],
-        np.asarray(model.onward[pairs[nearer], following[nearer]]) if nearer.any() else 0,
-    )
-    return np.asarray(progress.reshape(states, actions).argmax(axis=1))
+    steps, actions = model.onward.tocoo(), len(model.rewards) // len(distance)
+    is_nearer = distance[steps.col] < distance[steps.row // actions]
+    progress = 2 * ends + np.bincount(steps.row, steps.data * is_nearer, len(ends))
+    progress = progress if allowed is None else np.where(allowed.ravel(), progress, -1)
+    return np.asarray(progress.reshape(len(distance), actions).argmax(axis=1))

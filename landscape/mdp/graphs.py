@@ -98,13 +98,18 @@ def consistent_islands(graph: Graph) -> list[list[GridPoint]]:
 
 
 def write_graphml(graph: Graph, file: BinaryIO) -> None:
-    """A node is named by its coordinates, and has each as an attribute."""
+    """A node is named by its coordinates, and has each as an attribute. One named `kind` is `coordinate_kind`."""
     plain: nx.DiGraph[str] = nx.DiGraph()
     plain.graph.update({key: _text(value) for key, value in graph.graph.items()})
-    for point, data in graph.nodes(data=True):
-        plain.add_nodes_from(
-            [(_text(point), dict(zip(graph.graph["coordinates"], point, strict=True)) | data)]
-        )
+    taken, names = {key for _, data in graph.nodes(data=True) for key in data}, []
+    for name in graph.graph["coordinates"]:
+        while name in taken:
+            name = f"coordinate_{name}"
+        taken.add(name)
+        names.append(name)
+    plain.add_nodes_from(
+        (_text(point), dict(zip(names, point, strict=True)) | data) for point, data in graph.nodes(data=True)
+    )
     plain.add_edges_from((_text(a), _text(b), data) for a, b, data in graph.edges(data=True))
     nx.write_graphml(plain, file)
 

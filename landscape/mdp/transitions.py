@@ -1,6 +1,5 @@
-"""The transition table of a small landscape, or of one of Gymnasium's toy environments."""
+"""The transition table of a small decision process, with every outcome of every action."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +18,6 @@ OUTCOME = np.dtype(
     [("chance", np.float64), ("following", np.int32), ("reward", np.float64), ("terminated", np.bool_)],
     align=True,
 )
-_GYMNASIUM_DISCOUNT, _GYMNASIUM_STEP_LIMIT = 0.99, 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +83,7 @@ def transitions_of(process: DecisionProcess) -> Transitions:
     live = [process.can_stand_on(kind) or point == process.start for point, kind in kinds.items()]
     if not any(live):
         raise InputError(f"{landscape.name} has no point from which an episode could go on")
-    first, outcomes = _packed(
+    first, outcomes = packed_outcomes(
         [(p, index[x.point], x.reward, x.terminated) for p, x in process.outcomes(point, action)]
         if goes_on
         else []
@@ -105,45 +103,7 @@ def transitions_of(process: DecisionProcess) -> Transitions:
     )
 
 
-def from_gymnasium(environment: Any) -> Transitions:
-    """Load the table `P` of an environment such as FrozenLake. State `s` becomes the point `(s,)`."""
-    inner = getattr(environment, "unwrapped", None)
-    table, starts = getattr(inner, "P", None), getattr(inner, "initial_state_distrib", None)
-    if table is None or starts is None:
-        raise InputError(
-            "expected a landscape, or a Gymnasium environment with a transition table `P` and an "
-            f"`initial_state_distrib`, not {environment!r}"
-        )
-    states, actions = range(len(table)), range(len(table[0]))
-    for state in states:
-        for action in actions:
-            outcomes = table[state][action]
-            if not math.isclose(sum(x[0] for x in outcomes), 1) or any(x[1] not in states for x in outcomes):
-                raise InputError(
-                    f"P[{state}][{action}] must lead to known states, with chances that add up to 1"
-                )
-    going_on = {x[1] for s in states for a in actions for x in table[s][a] if x[0] and not x[3]}
-    first, outcomes = _packed(
-        [tuple(x) for x in table[s][a] if x[0]] if s in going_on or starts[s] else []
-        for s in states
-        for a in actions
-    )
-    spec = environment.spec
-    return Transitions(
-        name=spec.id if spec else type(inner).__name__,
-        coordinates=["state"],
-        points=[(state,) for state in states],
-        kinds=["consistent"] * len(states),
-        actions=list(map(str, actions)),
-        first=first,
-        outcomes=outcomes,
-        starts=np.asarray(starts, dtype=np.float64),
-        discount=_GYMNASIUM_DISCOUNT,
-        step_limit=(spec and spec.max_episode_steps) or _GYMNASIUM_STEP_LIMIT,
-    )
-
-
-def _packed(by_pair: Iterable[Sequence[tuple[Any, ...]]]) -> tuple[NDArray[np.int64], NDArray[Any]]:
+def packed_outcomes(by_pair: Iterable[Sequence[tuple[Any, ...]]]) -> tuple[NDArray[np.int64], NDArray[Any]]:
     first = [0]
 
     def rows() -> Iterable[tuple[Any, ...]]:

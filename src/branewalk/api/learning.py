@@ -21,7 +21,8 @@ from branewalk.landscape.arrays import GridPoint, Integers, Reals
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.episodes import REWARDS
 from branewalk.landscape.errors import InputError, unknown, whole_number
-from branewalk.landscape.mdp.transitions import Transitions, from_gymnasium
+from branewalk.landscape.mdp.toy_tables import from_gymnasium
+from branewalk.landscape.mdp.transitions import Transitions
 
 if TYPE_CHECKING:
     import gymnasium
@@ -56,7 +57,10 @@ def train(
     checked = _settings(settings, ("steps", "seconds", *_RULES, *_SCHEDULE, *_EXPLORING), agent)
     count = 0 if episodes is None else whole_number(episodes, "episodes", 1, UNLIMITED)
     checked = replace(checked, moves="episodes").resolved(has_episodes=True)
-    runner = new_episode_runner(EpisodicTask(_problem(problem), checked), checked, [None], count)
+    task = EpisodicTask(_problem(problem), checked)
+    if np.isinf(task.rewards[0]):
+        raise InputError(f"in {task.name} some states lack an action or bar it, which only `plan` allows")
+    runner = new_episode_runner(task, checked, [None], count)
     budget = Budget(checked.steps, checked.seconds)
     effort = UNLIMITED if count or budget.is_given else runner.effort
     while runner.work < effort and not runner.is_done(0):
@@ -75,11 +79,9 @@ def plan(problem: Problem, method: str = "value-iteration", **rules: Any) -> Sol
         raise unknown("method", method, _PLANNERS)
     task = EpisodicTask(_problem(problem), _settings(rules, _RULES))
     table = task.table
-    worth = _PLANNERS[method](table)
+    worth, policy = _PLANNERS[method](table)
     points = np.array(table.points, dtype=np.int64)
-    return Solution(
-        task, points[table.live], worth[table.live], planning.best_policy(table, worth)[table.live]
-    )
+    return Solution(task, points[table.live], worth[table.live], policy[table.live])
 
 
 def evaluate(
@@ -161,6 +163,8 @@ def _choices(table: Transitions, policy: Policy) -> Integers:
         if str(action) not in index:
             raise unknown("action", action, index)
         choices[state] = index[str(action)]
+        if np.isinf(table.outcomes["reward"][table.first[state * len(index) + choices[state]]]):
+            raise InputError(f"the policy takes the barred action {action} at the point {point}")
     return choices
 
 

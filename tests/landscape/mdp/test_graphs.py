@@ -136,3 +136,11 @@ def test_too_many_edges_are_refused_before_any_is_made():
     for ask in (bw.graph, lambda given: bw.neighbourhood(given, [[n] for n in range(1, 6)])):
         with pytest.raises(bw.InputError, match="4,000,000 moves"):
             ask(landscape)
+
+
+def test_graphml_keeps_a_coordinate_named_kind(tmp_path):
+    landscape = bw.Landscape("named")
+    landscape.coordinate("kind", 0, 1)
+    landscape.target("one", "kind == 1")
+    bw.write_graphml(landscape, tmp_path / "g.graphml")
+    assert nx.read_graphml(tmp_path / "g.graphml").nodes["1"] == {"coordinate_kind": 1, "kind": "exit"}
