@@ -12,17 +12,17 @@ from typing import Any, Literal, TypeAlias, TypeVar
 import numpy as np
 import sympy
 
+from branewalk.landscape.arguments import read_columns, read_condition, read_images, read_text
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown, whole_number
 from branewalk.landscape.exact.calls import OneColumn
 from branewalk.landscape.exact.check import ExactCheck
 from branewalk.landscape.exact.explanation import Explanation, explain
 from branewalk.landscape.exact.points import Point
-from branewalk.landscape.formulas.algebra import is_condition
+from branewalk.landscape.formulas.folded_parts import refuse_folded_parts
 from branewalk.landscape.formulas.scope import Scope, has_text, placed, read_heading
-from branewalk.landscape.formulas.sympy_functions import Expression, Symbol, all_of, where
-from branewalk.landscape.formulas.syntax import identifier
-from branewalk.landscape.formulas.vocabulary import checked_condition, checked_number
+from branewalk.landscape.formulas.sympy_functions import Expression, Symbol
+from branewalk.landscape.formulas.vocabulary import checked_number
 from branewalk.landscape.moves import Assign, Move, Shift, flatten
 from branewalk.landscape.objective import Objective
 from branewalk.landscape.presentation import Presentation
@@ -75,7 +75,8 @@ class Landscape(Portable):
     """An integer grid with walls, pitfalls and exits.
 
     A point that breaks a range or a boundary is a wall. One that breaks consistency is a pitfall. A
-    consistent point that meets every target is an exit.
+    consistent point that meets every target is an exit. Wherever a method takes a formula, it takes text in the
+    language of landscape files, such as "x != y and gcd(x, y) == 1", or a sympy expression.
     """
 
     def __init__(self, name: str, parameters: Mapping[str, Any] | None = None, description: str = "") -> None:
@@ -88,6 +89,8 @@ class Landscape(Portable):
         self.symbols: dict[str, Any] = {}
         """Every coordinate and definition by name: a symbol, or an array of symbols."""
         self.definitions: dict[Expression, Expression] = {}
+        self.known: set[Expression] = set()
+        """The symbols of all coordinates and definitions."""
         self.conditions: list[Condition] = []
         self.implications: dict[str, Expression] = {}
         self.vouched: dict[str, str] = {}
@@ -114,7 +117,6 @@ class Landscape(Portable):
         """What the names mean in formulas that come as text."""
         self._start: dict[int, int] = {}
         self._symmetries: dict[str, dict[int, tuple[int, int, int]]] = {}
-        self._known: set[Expression] = set()
         self._derived: dict[object, Any] = {}
 
     def __repr__(self) -> str:
@@ -165,7 +167,8 @@ class Landscape(Portable):
                     raise InputError("the name is already in use")
                 named = self.scope.define(name, value)
             return np.array(named, dtype=object) if isinstance(named, list) else named
-        values = [checked_number(x, self._known, place) for x in flatten(value)]
+        refuse_folded_parts(place)
+        values = [checked_number(x, self.known, place) for x in flatten(value)]
         symbols = self._new_symbols(name, np.shape(np.array(value, dtype=object)), real=True)
         self.definitions.update(zip(flatten(symbols), values, strict=True))
         return symbols
@@ -216,7 +219,7 @@ class Landscape(Portable):
     def implied(self, name: str, condition: Expression) -> None:
         """State a fact that holds at every exit. It changes no verdict; searches use it to prune."""
         self._claim_condition_name(name)
-        self.implications[name] = self._condition(condition, f"implied {name!r}")
+        self.implications[name] = read_condition(self, condition, f"implied {name!r}")
 
     def vouch(self, name: str, reason: str) -> None:
         """Answer for an implied fact, or for a condition's guide and its function's symmetry.
@@ -255,7 +258,7 @@ class Landscape(Portable):
         if _is_function(value):
             self.observables([name], OneColumn(value), batched=batched)
         else:
-            for column, formula in self._formula_columns(name, value):
+            for column, formula in read_columns(self, name, value):
                 self._add_columns(Observables((column,), formula, None))
 
     def observables(
@@ -274,7 +277,7 @@ class Landscape(Portable):
 
     def interchangeable(self, members: Any) -> None:
         """Say that these coordinates, or equally long groups of them, may come in any order."""
-        members = list(self._read(members, "interchangeable"))
+        members = list(read_text(self, members, "interchangeable"))
         family = tuple(self.positions(member, "interchangeable") for member in members)
         self.positions(list(members), "interchangeable")
         if len({len(member) for member in family}) > 1:
@@ -288,7 +291,7 @@ class Landscape(Portable):
         place = f"symmetry {name!r}"
         if name in self._symmetries:
             raise InputError(f"{place} is stated twice")
-        changes = self._changes(images, place)
+        changes = read_images(self, images, place)
         by_position = {self.position[symbol]: image for symbol, image in changes.items()}
         self._symmetries[name] = read_changes(name, by_position, self.position)
         self._derived.clear()
@@ -304,9 +307,9 @@ class Landscape(Portable):
                 raise InputError(f"{move!r} is no move: use Step, Transfer, Redraw, Shift or Assign")
             place = f"the move {move!r}"
             if isinstance(move, Assign):
-                move = Assign(self._changes(move.changes, place), move.name)
+                move = Assign(read_images(self, move.changes, place), move.name)
             elif isinstance(move, Shift):
-                amounts = self._changes(move.changes, place).items()
+                amounts = read_images(self, move.changes, place).items()
                 move = Shift({x: int(y) if y.is_Integer else y for x, y in amounts}, move.name)
             else:
                 move = type(move)([self.coordinates[i] for i in self.positions(move.coordinates, place)])
@@ -381,61 +384,13 @@ class Landscape(Portable):
 
     def positions(self, coordinates: Any, place: str) -> tuple[int, ...]:
         """Where these coordinates stand in a point."""
-        symbols = flatten([self._read(part, place) for part in flatten(coordinates)])
+        symbols = flatten([read_text(self, part, place) for part in flatten(coordinates)])
         for symbol in symbols:
             if symbol not in self.position:
                 raise InputError(f"{place}: {symbol!r} is not a coordinate of this landscape")
         if not symbols or len(set(symbols)) < len(symbols):
             raise InputError(f"{place} must name at least one coordinate, and none twice")
         return tuple(self.position[symbol] for symbol in symbols)
-
-    def _read(self, given: Any, place: str) -> Any:
-        """The value of a formula in text. Anything else is passed through."""
-        if isinstance(given, (list, tuple)) and has_text(given):
-            return [self._read(entry, place) for entry in given]
-        with placed(place):
-            return self.scope.value(given) if isinstance(given, str) else given
-
-    def _number(self, given: Any, place: str) -> Expression:
-        if is_condition(given):
-            return where(checked_condition(given, self._known, place), 1, 0)
-        return checked_number(given, self._known, place)
-
-    def _condition(self, given: Any, place: str) -> Expression:
-        if isinstance(given, (list, tuple, np.ndarray)):
-            return all_of(*(self._condition(part, place) for part in given))
-        if isinstance(given, str):
-            with placed(place):
-                return self.scope.condition(given)
-        return checked_condition(given, self._known, place)
-
-    def _changes(self, given: Mapping[Any, Any], place: str) -> dict[Expression, Expression]:
-        """A mapping from coordinates, or lists of them, to formulas."""
-        self.positions(list(given), place)
-        changes: dict[Expression, Expression] = {}
-        for key, value in given.items():
-            coordinates, images = (flatten(self._read(part, place)) for part in (key, value))
-            if len(images) != len(coordinates):
-                raise InputError(f"{place}: {key} takes {len(coordinates)} values, not {len(images)}")
-            changes.update(zip(coordinates, (self._number(x, place) for x in images), strict=True))
-        return changes
-
-    def _formula_columns(self, name: str, given: Any) -> list[tuple[str, Expression]]:
-        """One column for a number, and one for each entry of a list. Later formulas in text may use them."""
-        place = f"observable {name!r}"
-        if isinstance(given, str):
-            value = self._read(given, place)
-            with placed(place):
-                columns = list(self.scope.columns(name, value))
-        elif isinstance(given, (list, tuple, np.ndarray)):
-            parts = [self._formula_columns(f"{name}_{i}", entry) for i, entry in enumerate(given)]
-            columns = [column for part in parts for column in part]
-            value = [self.scope.names[identifier(f"{name}_{i}")] for i in range(len(given))]
-        else:
-            value = self._number(given, place)
-            columns = [(name, value)]
-        self.scope.names.setdefault(identifier(name), value)
-        return columns
 
     def _new_symbols(self, name: str, shape: Sequence[int], **assumptions: bool) -> Any:
         if not isinstance(name, str) or not name:
@@ -450,7 +405,7 @@ class Landscape(Portable):
                 raise InputError(f"the name {each!r} is already in use")
         self.symbols.update(named)
         self.scope.add_symbols(name, array)
-        self._known.update(array.flat)
+        self.known.update(array.flat)
         self._derived.clear()
         return named[name]
 
@@ -474,18 +429,18 @@ class Landscape(Portable):
         ):
             raise InputError(f"{role} {name!r}: at_most takes a finite number, and goes with a function")
         if guide is not None:
-            guide = self._condition(guide, f"the guide of {name!r}")
+            guide = read_condition(self, guide, f"the guide of {name!r}")
         if _is_function(condition):
             self.conditions.append(Condition(name, role, None, condition, guide, batched, at_most))
         else:
-            formula = self._condition(condition, f"{role} {name!r}")
+            formula = read_condition(self, condition, f"{role} {name!r}")
             self.conditions.append(Condition(name, role, formula, None, guide))
 
     def _set_objective(self, name: str, sign: Literal[1, -1], value: Any, batched: bool) -> None:
         if self.objective:
             raise InputError(f"there can be only one objective, and {self.objective.name!r} is one already")
         if not _is_function(value) and isinstance(
-            self._read(value, f"objective {name!r}"), (list, tuple, np.ndarray)
+            read_text(self, value, f"objective {name!r}"), (list, tuple, np.ndarray)
         ):
             raise InputError(f"objective {name!r} must be one number, not a list")
         self.observable(name, value, batched=batched)

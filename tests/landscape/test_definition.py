@@ -104,3 +104,24 @@ def test_long_sums_are_exact():
     point = [(7 * i) % 5 - 2 for i in range(300)]
     expected = sum(i * x for i, x in enumerate(point)) + point[0] * point[1] + Fraction(point[2], 2) + 1
     assert landscape.explain(point).observables == {"total": expected}
+
+
+def test_a_comparison_that_vanished_inside_sympys_logic_is_found_in_the_source(plane):
+    landscape, x, y = plane
+    differ = x != y
+    parts = [x > 0]
+    parts.append(x + y == 3)
+    with pytest.raises(bw.InputError, match="`x != y`"):
+        landscape.target("t", sympy.And(differ, x > 0))
+    with pytest.raises(bw.InputError, match=r"`x \+ y == 3`"):
+        landscape.target("t", bw.all_of(y > 0, sympy.Or(*parts)))
+    with pytest.raises(bw.InputError, match="`x == 1`"):
+        landscape.implied("t", (x == 1) | (y > 0))
+    with pytest.raises(bw.InputError, match="`x != 0`"):
+        landscape.boundary("t", x != 0 and y > 0)
+    with pytest.raises(bw.InputError, match="`x == y`"):
+        landscape.define("d", y + sympy.Piecewise((1, x == y), (0, True)))
+    parts = [sympy.Ne(a, b) for a in (x, y) for b in (x, y) if a != b]
+    landscape.target("fine", sympy.And(*parts, x * int(len(parts) == 2) > 0))
+    landscape.target("function", lambda point: point["x"] != 2 and point["y"] == 0)
+    assert [landscape.explain([x, 0]).kind == "exit" for x in range(3)] == [False, True, False]

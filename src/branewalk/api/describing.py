@@ -6,10 +6,14 @@ import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
+import numpy as np
+
 from branewalk.api.loading import load
 from branewalk.landscape.definition import Condition, Landscape
 from branewalk.landscape.exact.explanation import brief
+from branewalk.landscape.formulas.syntax import spelling
 from branewalk.landscape.mdp.default_moves import moves_of
+from branewalk.landscape.moves import flatten
 
 _MOST_LISTED = 12
 
@@ -27,6 +31,7 @@ def describe(landscape: Landscape | str) -> str:
             ranges_text(landscape),
             f"{len(landscape.coordinates):,} in all, spanning {size} points",
         ],
+        "definitions": _listed(_defined(landscape)),
         "boundaries": [_condition(c) for c in landscape.conditions if c.role == "boundary"],
         "consistency": [_condition(c) for c in landscape.conditions if c.role == "consistency"],
         "target": [_condition(c) for c in landscape.conditions if c.role == "target"],
@@ -55,6 +60,15 @@ def ranges_text(landscape: Landscape) -> str:
             f"{', '.join(names) if len(names) < 4 else f'{names[0]} to {names[-1]}'} in {low}..{high}"
         )
     return "; ".join(parts[:_MOST_LISTED]) + ("; ..." if len(parts) > _MOST_LISTED else "")
+
+
+def _defined(landscape: Landscape) -> list[str]:
+    """The names that a formula in text can use, beside the coordinates and parameters. An array counts once."""
+    arrays = [x for x in landscape.symbols.values() if isinstance(x, np.ndarray)]
+    others = {symbol.name for array in arrays for symbol in array.flat} | set(landscape.observable_names)
+    others |= {name for name, x in landscape.symbols.items() if flatten(x)[0] in landscape.position}
+    names = (spelling(key) + "()" * key.endswith("()") for key in landscape.scope.names)
+    return [x for x in names if x not in others and x not in landscape.parameters and not x.startswith("_")]
 
 
 def _condition(condition: Condition) -> str:
