@@ -55,7 +55,12 @@ def test_runs_queued_behind_a_crashing_one_do_not_fail(tmp_path):
         tmp_path, [0], ["sarsa"], f"parameters = {{ trouble = 'crash' }}\n{other}", steps=1000
     )
     options = {"local_directory": tmp_path, "silence_logs": logging.CRITICAL}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **ON_LOOPBACK, **options) as cluster:
+    with (
+        dask.config.set(
+            {"distributed.scheduler.allowed-failures": 2, "distributed.deploy.lost-worker-timeout": "1s"}
+        ),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **ON_LOOPBACK, **options) as cluster,
+    ):
         done = branewalk.campaign(plan, tmp_path / "s.db", scheduler=cluster)
     assert (done.finished, list(done.failed)) == (5, [1])
 
@@ -91,7 +96,6 @@ def test_a_slurm_campaign_goes_on_past_the_first_walltime(tmp_path, monkeypatch)
             cores=2,
             processes=2,
             memory="4GB",
-            nanny=False,
             local_directory=str(tmp_path),
             scheduler_options=ON_LOOPBACK,
             worker_extra_args=list(LOOPBACK),

@@ -93,11 +93,14 @@ class Recorder:
         return {run for (run,) in self._database.execute("SELECT id FROM runs WHERE state = 'finished'")}
 
     def survey_job(self, landscape: int) -> Job | None:
-        """None if the survey is up to date. Its vacua are spread evenly over the sorted table."""
+        """None if the survey is up to date, or if every run failed. Its vacua are spread evenly over the sorted table."""
         least, width, pitfalls = self._database.execute(
             "SELECT least, width, pitfalls FROM landscapes WHERE id = ?", [landscape]
         ).fetchone()
-        if pitfalls is not None:
+        finished = self._value(
+            "SELECT count(*) FROM runs WHERE landscape = ? AND state = 'finished'", landscape
+        )
+        if pitfalls is not None or not finished:
             return None
         rows = "FROM vacua WHERE landscape = ? AND verified"
         stride = self._value(f"SELECT count(*) {rows}", landscape) // _SURVEYED_VACUA + 1

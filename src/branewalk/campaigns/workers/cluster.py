@@ -7,7 +7,7 @@ import uuid
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 from branewalk.campaigns.events import ATTEMPTS, LAST_EVENTS, Event, Failed, Job, Started
 from branewalk.campaigns.workers.jobs import perform
@@ -16,7 +16,7 @@ from branewalk.landscape.errors import InputError
 try:
     import distributed
 
-    from branewalk.campaigns.workers.batch_jobs import Renewal
+    from branewalk.campaigns.workers.renewal import Renewal
 except ImportError as error:
     raise InputError("a scheduler needs Dask: run pip install '.[cluster]' in branewalk's folder") from error
 
@@ -26,6 +26,8 @@ _MOST_SUBMITTED = 2000
 _MOST_UNREAD = 32
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BEFORE_NOTICE = 10
+
+Place: TypeAlias = tuple[int | None, int | None]
 
 
 class _Abandoned(BaseException):
@@ -70,9 +72,9 @@ class ClusterRunner:
         self._name = f"branewalk-{uuid.uuid4().hex}"
         self._channel = distributed.Queue(self._name, self._client, maxsize=_MOST_UNREAD)
         self._sent: dict[int, Any] = {}
-        self._futures: dict[tuple[int | None, int | None], tuple[Job, Any, int]] = {}
+        self._futures: dict[Place, tuple[Job, Any, int]] = {}
         """For each open job: its future, and how many starts of any job there had been before it."""
-        self._starts: Counter[tuple[int | None, int | None]] = Counter()
+        self._starts: Counter[Place] = Counter()
         self._all_starts = 0
         self._renewal = Renewal(self._client.cluster, notify)
         self._last_heard = time.monotonic()
@@ -83,7 +85,9 @@ class ClusterRunner:
             while waiting and (len(self._futures) < _MOST_SUBMITTED or waiting[0].run is None):
                 self._submit(waiting.popleft())
             self._renewal.renew()
-            return self._receive() or self._while_quiet(waiting)
+            # Looked up first, so that all which these have sent is in the channel by the time we read it.
+            ended = [place for place, (_, future, _) in self._futures.items() if future.done()]
+            return self._receive() or self._while_quiet(ended, waiting)
         except (OSError, RuntimeError, distributed.client.ClosedClientError) as error:
             raise _lost(error) from error
 
@@ -114,19 +118,18 @@ class ClusterRunner:
         self._last_heard = time.monotonic()
         return events
 
-    def _while_quiet(self, waiting: deque[Job]) -> list[Event]:
-        """The jobs that Dask has given up on."""
+    def _while_quiet(self, ended: list[Place], waiting: deque[Job]) -> list[Event]:
+        """Deal with the jobs that have `ended` without saying so."""
         if self._client.status != "running":
             raise _lost("it does not answer")
         failed: list[Event] = []
-        for place, (job, future, earlier_starts) in list(self._futures.items()):
-            if future.status not in ("error", "cancelled"):
-                continue
-            del self._futures[place]
-            error = future.exception() if future.status == "error" else "it was cancelled"
-            # If nothing has started since, the workers die whatever they are given.
-            is_bystander = self._starts[place] < ATTEMPTS and self._all_starts > earlier_starts
-            if isinstance(error, distributed.KilledWorker) and is_bystander:
+        for place in ended:
+            job, future, earlier_starts = self._futures.pop(place)
+            error = future.exception() if future.status == "error" else f"its task was {future.status}"
+            # A task finishes in silence if Dask cancels it for a moment, as when it reschedules.
+            was_disturbed = isinstance(error, distributed.KilledWorker) or future.status == "finished"
+            # If nothing has started since, the workers fail whatever they are given.
+            if was_disturbed and self._starts[place] < ATTEMPTS and self._all_starts > earlier_starts:
                 waiting.append(job)
             else:
                 failed.append(Failed(job.landscape, job.run, f"Dask gave up on it: {error}"))
@@ -148,7 +151,7 @@ class ClusterRunner:
             log.disabled = was_disabled
 
 
-def _place(item: Any) -> tuple[int | None, int | None]:
+def _place(item: Any) -> Place:
     """Which job this is, or ends."""
     run = getattr(item, "run", None)
     return (item.landscape, None) if run is None else (None, run)

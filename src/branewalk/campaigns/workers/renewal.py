@@ -1,4 +1,7 @@
-"""Replacing the batch jobs of a dask-jobqueue cluster when their walltime ends, which it does not do itself."""
+"""Replacing the workers that a Dask cluster object has lost for good, which it does not do itself.
+
+A batch job is lost when its walltime ends. A worker of any cluster is given up if it crashes twice in a row.
+"""
 
 import time
 from collections.abc import Callable
@@ -18,18 +21,21 @@ class Renewal:
 
     def renew(self) -> None:
         cluster, now = self._cluster, time.monotonic()
-        if not hasattr(cluster, "job_cls"):
+        if not hasattr(cluster, "worker_spec"):
             return
         # The cluster's own thread may change these while we look.
         jobs = dict(cluster.worker_spec)
-        present = {worker["name"] for worker in list(cluster.scheduler_info["workers"].values())}
+        present = {str(worker["name"]) for worker in list(cluster.scheduler_info["workers"].values())}
         self._last_seen = {job: seen for job, seen in self._last_seen.items() if job in jobs}
         for job, spec in jobs.items():
             if any(f"{job}{suffix}" in present for suffix in spec.get("group", [""])):
                 self._last_seen[job] = now
-        if ended := [job for job, seen in self._last_seen.items() if now > seen + self._patience]:
+        ended = [job for job, seen in self._last_seen.items() if now > seen + self._patience]
+        if ended and hasattr(cluster, "job_cls"):
             self._notify(f"{len(ended)} of {len(jobs)} batch jobs have ended; submitting as many new ones.")
             cluster.sync(cluster.scale_down, ended)
             cluster.scale(jobs=len(jobs))
-            for job in ended:
-                del self._last_seen[job]
+            self._last_seen = {job: seen for job, seen in self._last_seen.items() if job not in ended}
+        elif ended:
+            cluster.scale(len(jobs))  # The size stays, but what is missing is started.
+            self._last_seen |= dict.fromkeys(ended, now)
