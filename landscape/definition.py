@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
-from numbers import Real
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -31,6 +30,7 @@ from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps, read_ch
 from branewalk.landscape.transport import Portable
 
 RESERVED_COLUMNS = ("run", "step")
+_NUMBERS: Any = (int, float, Fraction, np.integer, np.floating, sympy.Rational)
 
 Role: TypeAlias = Literal["boundary", "consistency", "target"]
 Judge: TypeAlias = Callable[[Any], Any]
@@ -256,7 +256,7 @@ class Landscape(Portable):
     ) -> None:
         """Add a column to the table: a formula, or a function of the point."""
         if _is_function(value):
-            self.observables([name], OneColumn(value), batched=batched)
+            self.observables([name], OneColumn(value), batched=batched)  # type: ignore[arg-type]
         else:
             for column, formula in read_columns(self, name, value):
                 self._add_columns(Observables((column,), formula, None))
@@ -425,7 +425,7 @@ class Landscape(Portable):
     ) -> None:
         self._claim_condition_name(name)
         if at_most is not None and not (
-            _is_function(condition) and isinstance(at_most, Real) and abs(at_most) < math.inf
+            _is_function(condition) and isinstance(at_most, _NUMBERS) and math.isfinite(at_most)
         ):
             raise InputError(f"{role} {name!r}: at_most takes a finite number, and goes with a function")
         if guide is not None:

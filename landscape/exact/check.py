@@ -34,7 +34,7 @@ _MANY_COORDINATES = 40
 _MAY_RAISE = ("divide(", "defined(", "power(", "lookup(", "gcd(", "%", "root(", "log(")
 
 
-def _divide(a: Number, b: Number) -> Number:
+def _divide(a: Any, b: Any) -> Any:
     try:
         quotient, remainder = divmod(a, b)
     except TypeError:  # One of them is irrational.
@@ -153,11 +153,30 @@ class ExactCheck:
             return lambda values: [part(values) for part in parts]
         if key not in self._getters:
             if str(key) not in self.landscape.symbols:
-                raise unknown("name", str(key), self.landscape.symbols)
+                return self._getters.setdefault(key, self._observer(str(key)))
             self._getters[key] = self._function(
                 "v", [f"return {self._nest(self.landscape.symbols[str(key)])}"]
             )
         return self._getters[key]
+
+    def _observer(self, name: str) -> Callable[[Values], Any]:
+        """Lets a user's function read a column, such as one of a built-in's."""
+        places = {x: i for i, columns in enumerate(self.landscape.columns) for x in columns.names}
+        if name not in places:
+            raise unknown("name", name, [*self.landscape.symbols, *places])
+        which, entry = (
+            slice(places[name], places[name] + 1),
+            self.landscape.columns[places[name]].names.index(name),
+        )
+
+        def cell(values: Values) -> Any:
+            failures: dict[str, str] = {}
+            cells = self.observe_all(self._alone(values), failures, which)[0]
+            for message in failures.values():
+                raise InputError(message)
+            return cells[entry]
+
+        return cell
 
     def formulas_hold(self, role: Role, values: Values) -> bool:
         return bool(self._formulas[role](values))

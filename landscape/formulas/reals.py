@@ -240,7 +240,7 @@ def _whole_root(number: int, degree: int) -> int:
 
 
 def exp(x: Number) -> Number:
-    if abs(x) > _LARGEST_ARGUMENT_OF_EXP:
+    if x < -_LARGEST_ARGUMENT_OF_EXP or sign(x - _LARGEST_ARGUMENT_OF_EXP) > 0:
         raise InputError(f"the argument of exp is past the limit of ±{_LARGEST_ARGUMENT_OF_EXP:,}")
     return _made("exp", x) if x else 1
 

@@ -103,7 +103,7 @@ class Scope:
             elif name in self._landscape.observable_names:
                 raise InputError(
                     f"the column {name} comes from a Python function, which a formula cannot use; "
-                    "choose rows by it with --where"
+                    f'write lambda point: point["{name}"] ..., or choose rows by it with --where'
                 )
         return Evaluator(ChainMap(self.names, parameters), self.algebra)
 

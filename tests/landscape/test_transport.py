@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import sympy
@@ -117,3 +118,24 @@ def test_formulas_arrive_as_they_were_written():
 def test_bytes_from_another_version_of_python_are_refused():
     with pytest.raises(branewalk.InputError, match=r"Python 3\.2,"):
         from_bytes(b"3.2\n")
+
+
+@pytest.mark.slow
+def test_a_campaigns_workers_keep_the_neighbours_apart(tmp_path):
+    sources = [written(tmp_path / f"{x}{n}", x, n) for x in ("at the top", "lazy") for n in (0, 1)]
+    for source in sources:
+        file = Path(source.removesuffix(":build"))
+        file.write_text(file.read_text().replace('"mine"', repr(file.parent.name)))
+    landscapes = [{"landscape": source} for source in sources]
+    done = branewalk.campaign(store=tmp_path / "s.db", landscapes=landscapes, steps=1000, workers=1)
+    found = [{(x,) for x in done.store.vacua(landscape=number).x} for number in (1, 2, 3, 4)]
+    assert found == [EVEN, ODD, EVEN, ODD]
+
+
+@pytest.mark.slow
+def test_a_campaign_finds_what_a_search_finds(tmp_path):
+    parameters, budget = {"cicy": 7862, "order": 4}, {"steps": 500_000, "workers": 1}
+    landscapes = [{"landscape": "line-bundles", "parameters": parameters}]
+    done = branewalk.campaign(store=tmp_path / "s.db", landscapes=landscapes, agents=["metropolis"], **budget)
+    direct = branewalk.search(branewalk.load("line-bundles", **parameters), "metropolis", **budget)
+    assert set(done.store.vacua().bundles) == set(direct.vacua.bundles) != set()

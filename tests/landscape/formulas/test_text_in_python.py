@@ -131,8 +131,10 @@ def test_a_mistake_is_named(lines, message):
         from_toml(f"[coordinates]\nq = {{ low = 0, high = [1, 2] }}\n{lines}")
 
 
-def test_a_column_from_a_function_is_no_name_in_a_formula():
+def test_a_column_from_a_function_is_for_functions_and_not_for_formulas():
     landscape = branewalk.load(EXAMPLES / "rigid-flux.toml")
     landscape.observable("size", lambda point: 1)
     with pytest.raises(InputError, match="--where"):
         landscape.target("cut", "size > 1")
+    landscape.target("cut", lambda point: point["size"] < point["a1"])
+    assert {point[0] for point in exits_on_grid(landscape)} == set(range(2, landscape.ranges[0][1] + 1))
