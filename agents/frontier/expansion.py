@@ -18,11 +18,8 @@ from branewalk.agents.td.learner import RUNNING, Learner
 from branewalk.landscape.compiler.vector_code import LANES, SCORE
 from branewalk.landscape.jit.decorators import inlined
 
-_MOST_VARIANTS = 128  # Of a move with more, as many are drawn at random.
-# The ceiling moves so that an expansion keeps this many children. Keeping one costs as much as evaluating ten, and
-# with fewer the values have nothing to choose among.
-_WANTED_CHILDREN = 3.5
-_CEILING_RATE = 0.002  # It then follows the last few hundred expansions.
+MOST_VARIANTS = 128  # Of a move with more, as many are drawn at random.
+_CEILING_RATE = 0.002  # The ceiling then follows the last few hundred expansions.
 _IMPLIED_WEIGHT = (
     0.5  # At full weight implied facts wall exits in, and at none they let hopeless regions fill up.
 )
@@ -68,7 +65,7 @@ def expand(source: Frontier, learner: Learner, with_itself: bool) -> None:
             features = source.open_points.features[rows[i]]
             describe_siblings(expansion.reward, expansion.met_again, expansion.kept, features)
     if source.episodes[0].kind != FROM_RANDOM:
-        expansion.ceiling = max(expansion.ceiling + _CEILING_RATE * (_WANTED_CHILDREN - expansion.kept), 0.0)
+        expansion.ceiling = max(expansion.ceiling + _CEILING_RATE * (expansion.wanted - expansion.kept), 0.0)
 
 
 @inlined
@@ -76,7 +73,7 @@ def _variants_to_try(source: Frontier, run_state: Any, number: int) -> int:
     move = source.moves[number]
     if move.chance < 1 and draw_fraction(run_state) > move.chance:
         return 0
-    variants: int = min(source.position.moves[move.row, 4], _MOST_VARIANTS)
+    variants: int = min(source.position.moves[move.row, 4], MOST_VARIANTS)
     move.tried += variants
     run_state.steps += variants
     run_state.work += _WORK_A_MOVE * variants
@@ -87,7 +84,7 @@ def _variants_to_try(source: Frontier, run_state: Any, number: int) -> int:
 def _fill_lane(source: Frontier, run_state: Any, number: int, variant: int, lane: int) -> bool:
     """Write a child into a lane, if the move stays within the ranges."""
     position, row = source.position, source.moves[number].row
-    if position.moves[row, 4] > _MOST_VARIANTS:
+    if position.moves[row, 4] > MOST_VARIANTS:
         variant = draw_variant(position, run_state, row)
     count = prepare_variant(position, run_state, row, variant)
     source.changed[lane, 0], source.changed[lane, 1] = number, count

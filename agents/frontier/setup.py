@@ -4,6 +4,7 @@ import numpy as np
 
 from branewalk.agents.frontier.class_hash import new_class_hash
 from branewalk.agents.frontier.evaluation import EvaluationCode
+from branewalk.agents.frontier.expansion import MOST_VARIANTS
 from branewalk.agents.frontier.features import OWN_FEATURES, VALUE_WEIGHTS
 from branewalk.agents.frontier.open_points import bytes_a_row, new_open_points
 from branewalk.agents.frontier.state import CHECKING, EPISODES, EXPANSION, MOVE, Frontier
@@ -17,6 +18,9 @@ from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.compiler.vector_code import LANES
 from branewalk.landscape.definition import Landscape
 
+# An expansion keeps one child for this much work on evaluations, so that keeping them is a quarter of its cost.
+# With fewer than the least the open points run out, and more than the most are never taken.
+_WORK_A_CHILD, _CHILDREN = 4000, (2.5, 10)
 OPTIONS = 256  # Further children of one point are left to be met again from another.
 # A child costs the frontier as much as the whole landscape, and the walk only as much as what the move changes.
 _MOST_COORDINATES = 256
@@ -46,8 +50,11 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
     features, awaited = code.features + len(hashes.maps) + OWN_FEATURES, len(candidates.points)
     open_rows = max(_BYTES_IN_ALL // workers // bytes_a_row(size, features), _FEWEST_OPEN_POINTS)
     can_fail = any(each.formula is None or each.guide is not None for each in landscape.conditions)
+    work_a_batch = 50 + code.operations // 3
+    variants = np.minimum(position.moves[rows, 4], MOST_VARIANTS).sum()
     costs = {
-        "work_a_batch": 50 + code.operations // 3,
+        "wanted": np.clip(variants * work_a_batch / LANES / _WORK_A_CHILD, *_CHILDREN),
+        "work_a_batch": work_a_batch,
         "work_a_cell": 10 + int(hashes.maps.mean() * (10 + 2 * hashes.images.shape[1])),
     }
     return Frontier(

@@ -43,6 +43,7 @@ EPISODES = np.dtype(
 EXPANSION = np.dtype(
     [
         ("ceiling", np.float64),  # children of a higher energy are dropped
+        ("wanted", np.float64),  # it moves so that an expansion keeps this many
         ("lowest_child", np.float64),
         ("kept", np.int64),  # new children
         ("met_again", np.int64),
