@@ -19,7 +19,7 @@ def share_out_episodes(episodes: Any) -> None:
     """In proportion to the first shares times the squares of the recent yields."""
     earned, spent = episodes["earned"], episodes["spent"]
     if earned.sum() > _REWARDS_REMEMBERED:
-        weights = FIRST_SHARES * np.square((earned + 1) / (spent + spent.sum() / earned.sum()))
+        weights = FIRST_SHARES * np.square((earned + 1) / (1 + spent + spent.sum() / earned.sum()))
         episodes["shares"] = np.maximum(weights / weights.sum(), _LEAST_SHARE)
         earned /= 2
         spent /= 2
