@@ -8,6 +8,7 @@ import hashlib
 import json
 import random
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -108,6 +109,8 @@ def parameters_text(parameters: Mapping[str, Any]) -> str:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
+    if isinstance(value, Fraction) and abs(value) < 2**53 and Fraction(str(float(value))) == value:
+        return float(value)  # It was probably typed as this decimal.
     if isinstance(value, (set, frozenset)):
         return sorted(value, key=str)
     if " at 0x" in str(value):  # An address in memory differs from one process to the next.

@@ -22,7 +22,7 @@ import sympy, branewalk
 def share(x):
     return Fraction(x, 7)
 
-def triples(name="triples", pause=0, trouble=""):
+def triples(name="triples", pause=0.0, trouble=""):
     landscape = branewalk.Landscape(name)
     x, y, z = (landscape.coordinate(letter, 0, 40) for letter in "xyz")
     landscape.consistency("total", sympy.Eq(x + y + z, 40))

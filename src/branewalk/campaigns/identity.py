@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import math
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -70,12 +72,23 @@ class Identity:
 
     def has_parameters(self, stored: dict[str, Any]) -> bool:
         """A built-in may have gained parameters since, whose defaults change nothing."""
-        if stored == self.parameters:
+        if _agree(stored, self.parameters):
             return True
         if not self.built_in or any(self.parameters.get(name, x) != x for name, x in stored.items()):
             return False
         today = _built_in(self.landscape.name, stored)
         return today is not None and json.loads(parameters_text(today.parameters)) == self.parameters
+
+
+def _agree(stored: Any, ours: Any) -> bool:
+    """Format 1 wrote every fraction as text, also one that is a decimal."""
+    if isinstance(stored, dict) and isinstance(ours, dict):
+        return stored.keys() == ours.keys() and all(_agree(stored[key], ours[key]) for key in ours)
+    if isinstance(stored, list) and isinstance(ours, list):
+        return len(stored) == len(ours) and all(map(_agree, stored, ours))
+    if isinstance(stored, str) and isinstance(ours, float):
+        return math.isfinite(ours) and stored == str(Fraction(str(ours)))
+    return bool(stored == ours)
 
 
 def _built_in(name: str, parameters: dict[str, Any]) -> Landscape | None:

@@ -83,12 +83,13 @@ def test_a_slurm_campaign_goes_on_past_the_first_walltime(tmp_path, monkeypatch)
         (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    plan, ended = write_campaign(tmp_path, [0, 1], entry="parameters = { pause = 0.002 }"), []
+    plan, sightings = write_campaign(tmp_path, [0], steps=1000), []
 
     def end_first_job(state):
-        if state.finished and not ended:
-            ended.append((tmp_path / "jobs").read_text().split()[0])
-            subprocess.run(["scancel", *ended], check=True)
+        # Its workers have arrived, and are still importing.
+        sightings.extend(cluster.observed and [state.finished])
+        if len(sightings) == 3:
+            subprocess.run(["scancel", (tmp_path / "jobs").read_text().split()[0]], check=True)
 
     with (
         dask.config.set({"distributed.deploy.lost-worker-timeout": "1s"}),
@@ -103,5 +104,5 @@ def test_a_slurm_campaign_goes_on_past_the_first_walltime(tmp_path, monkeypatch)
     ):
         cluster.scale(jobs=1)
         done = branewalk.campaign(plan, tmp_path / "s.db", scheduler=cluster, on_progress=end_first_job)
-    assert (done.finished, done.failed) == (4, {})
+    assert (done.finished, done.failed) == (2, {})
     assert len((tmp_path / "jobs").read_text().split()) == 2

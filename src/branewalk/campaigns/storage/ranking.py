@@ -25,8 +25,7 @@ def ranking(database: sqlite3.Connection, entry: Entry) -> list[Ranked]:
     query = "SELECT id, observables FROM vacua WHERE landscape = ? AND verified ORDER BY point"
     rows = database.execute(query, [entry.number]).fetchall()
     cells = observable_columns([text for _, text in rows], 1)[0]
-    # An irrational value is kept as the text of a decimal.
-    costs = (objective.rank((), Fraction(cell) if isinstance(cell, str) else cell) for cell in cells)
+    costs = (objective.rank((), cell) for cell in cells)
     return sorted((Ranked(row[0], cost) for row, cost in zip(rows, costs, strict=True)), key=lambda x: x.cost)
 
 

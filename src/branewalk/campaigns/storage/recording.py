@@ -93,7 +93,7 @@ class Recorder:
         return {run for (run,) in self._database.execute("SELECT id FROM runs WHERE state = 'finished'")}
 
     def survey_job(self, landscape: int) -> Job | None:
-        """None if the survey is up to date, or if every run failed. Its vacua are spread evenly over the sorted table."""
+        """None if the survey is up to date or no run has finished. Its vacua are spread evenly over the table."""
         least, width, pitfalls = self._database.execute(
             "SELECT least, width, pitfalls FROM landscapes WHERE id = ?", [landscape]
         ).fetchone()
