@@ -89,11 +89,10 @@ def large():
 
 
 def wishart():
-    rivals = [("metropolis", {}), ("metropolis", {"temperature": 1.0}), ("genetic", {})]
-    for agent, settings in [("sarsa", {}), *rivals]:
-        result = branewalk.search(load(metric(25, "wishart")), agent, seconds=10, workers=1, **settings)
+    for agent in ("sarsa", "metropolis", "genetic"):
+        result = branewalk.search(load(metric(25, "wishart")), agent, seconds=10, workers=1)
         print(
-            f"Wishart, {agent} {settings}: 100th best {float(sizes_of(result)[-1]) / 10**DIGITS:.1e}",
+            f"Wishart, {agent}: 100th best {float(sizes_of(result)[-1]) / 10**DIGITS:.1e}",
             flush=True,
         )
 

@@ -17,6 +17,7 @@ from branewalk.landscape.definition import Landscape
 
 Rank: TypeAlias = tuple[bool, float, Any, tuple[int, ...]]
 
+_STEPS_TRIED = 16
 _UNDEFINED_ENERGY = 1.0  # above the worst defined value of a batch
 
 
@@ -32,6 +33,7 @@ class BestList:
         self.finds: list[Find] = []
         self._ranks: list[Rank] = []
         self._ends: tuple[Any, Any] | None = None
+        self._known_unit: float | None = None
 
     def rank(self, point: Sequence[int], value: Any) -> Rank:
         """In the order of `Objective.rank`. Fractions are slow to compare, so their floats are tried first."""
@@ -46,7 +48,7 @@ class BestList:
         self._ranks.insert(place, rank)
         self.finds.insert(place, find)
         del self._ranks[self._count :], self.finds[self._count :]
-        self._ends = None
+        self._ends = self._known_unit = None
 
     @property
     def limit(self) -> int | None:
@@ -54,7 +56,7 @@ class BestList:
 
     @property
     def spread(self) -> int:
-        return max(int(self._bounds()[1]) - int(self._bounds()[0]), 1) if self._score and self._is_full else 1
+        return max(int(self._unit()), 1) if self._score and self._is_full else 1
 
     def portions(self, points: Integers) -> Iterator[NDArray[np.intp]]:
         """The rows that may enter the list, the most promising first. Each portion narrows the rest."""
@@ -85,11 +87,10 @@ class BestList:
         if self.objective.formula is None:
             best, last = (self.rough_cost(find.observables[0]) for find in ends)
         else:
-            best, last = self.rough_costs(
-                np.array([list(find.point) for find in ends], dtype=np.int64)
-            ).tolist()
+            best, last = self.rough_costs(np.array([list(find.point) for find in ends])).tolist()
+        unit = self.spread if self.limit is not None else last - best if last > best else 1
         with np.errstate(all="ignore"):
-            energy = np.log1p(np.maximum(costs - last, 0) / (last - best if last > best else 1))
+            energy = np.log1p(np.maximum(costs - last, 0) / unit)
         is_known = np.isfinite(energy)
         return np.where(is_known, energy, energy[is_known].max(initial=0) + _UNDEFINED_ENERGY)
 
@@ -114,6 +115,16 @@ class BestList:
             ]
             self._ends = first, last
         return self._ends
+
+    def _unit(self) -> float:
+        """The list's spread in the score, or what a step of one changes at its best point if that is more."""
+        if self._known_unit is None:
+            (first, last), point = map(float, self._bounds()), np.array(self._ranks[0][-1])
+            moved = np.linspace(0, len(point) - 1, min(len(point), _STEPS_TRIED), dtype=np.int64)
+            steps = np.equal.outer(moved, np.arange(len(point))).astype(np.int64)
+            near = np.clip(point + np.concatenate([steps, -steps]), *np.array(self._landscape.ranges).T)
+            self._known_unit = max(last - first, float(np.median(abs(self._enclosed(near)[1] - first))))
+        return self._known_unit
 
     def _may_enter(self, points: Integers, lowest: NDArray[Any]) -> NDArray[np.bool_]:
         if not self._is_full:

@@ -15,6 +15,7 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.mdp.actions import assignments_of
 
 _MOST_FACTORS = 96
+_SQUARINGS = 5  # (1 + x / 32)**32 is close to exp(x) for small x, and seldom too large for a float
 _SAMPLE = 256
 
 
@@ -23,7 +24,8 @@ class PointCode:
 
     `exp_energy(m, limit)`: the product of 1 + violation over consistency and target, so the exponential of the
     energy. It returns early once that passes `limit`, as it does for most proposals. Once `m[cutoff]` holds the
-    score that a point must reach and `m[cutoff + 1]` a unit, the score's excess in that unit is a violation too.
+    score that a point must reach and `m[cutoff + 1]` a unit, the score's excess in that unit is added to the energy,
+    nearly as it is. Its logarithm would not hold a walk in many dimensions near the best points.
     `walls(m)`: the same product over the boundaries.
     `assign(m, move, values)`: writes the new values of an `Assign` move, and returns 0 if there are none.
 
@@ -80,7 +82,10 @@ class PointCode:
         for node in scores:
             with writer.inside(f"if m[{self.cutoff + 1}]:"):
                 excess = f"most({writer.value(node)} - m[{self.cutoff}], 0)"
-                writer.line(f"product *= 1.0 + float({excess}) / m[{self.cutoff + 1}]")
+                writer.line(f"factor = 1.0 + float({excess}) / m[{self.cutoff + 1}] / {2**_SQUARINGS}")
+                for _ in range(_SQUARINGS):
+                    writer.line("factor *= factor")
+                writer.line("product *= factor")
         writer.line("return min(product, 1e300)")
         return writer.source(name, "m, limit", "float <- ints float")
 

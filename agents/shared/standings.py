@@ -13,7 +13,7 @@ class Standings(Protocol):
     limit: int | None
     """A point whose score is above this cannot enter the list. None until the list is full."""
     spread: int
-    """How far the best score in the list is below the limit; at least 1."""
+    """A unit for scores: how far the best is below the limit, or what one step changes if that is more."""
 
     def measures(self, points: Integers) -> tuple[Reals, Reals, Reals]:
         """Each point's excess, its cost, and the energy that stands for both. Points must lie within the ranges.
