@@ -1,6 +1,7 @@
 """Best-first search that asks about no point twice, for functions that are dear to call."""
 
 import heapq
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from branewalk.agents.base import Feedback, Space
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.errors import InputError
 from branewalk.landscape.mdp.default_moves import moves_of
 from branewalk.landscape.moves import Shift, Step, Transfer
 from branewalk.landscape.symmetry.group import SymmetryGroup
@@ -36,7 +38,7 @@ class BestFirst:
         self.compact = np.min_scalar_type(-int(max(-space.low.min(), space.high.max())) - 1)
         self.open: list[tuple[float, float, float, bytes]] = []
         self.seen: set[bytes] = set()
-        self.is_passing = False
+        self.is_passing, self.finds_starts = False, True
 
     def ask(self) -> Integers:
         if len(self.seen) > _MOST_SEEN:
@@ -47,7 +49,7 @@ class BestFirst:
         shifts = self.shifts
         if len(shifts) > _MOST_SHIFTS:
             shifts = self.random.choice(shifts, _MOST_SHIFTS, replace=False)
-        starts = self.space.starts(count // _PARENTS_A_START + 1 if count else _FIRST_STARTS)
+        starts = self._starts(count // _PARENTS_A_START + 1 if count else _FIRST_STARTS)
         shifted = (parents[:, None] + shifts).reshape(-1, parents.shape[1])
         points = np.concatenate([shifted[~self.space.is_wall(shifted)], self.space.moved(parents), starts])
         names = self._names(self.group.canonical(points) if self.group else points)
@@ -64,6 +66,14 @@ class BestFirst:
         keys = broken, feedback.excess, np.where(np.isnan(feedback.cost), np.inf, feedback.cost)
         for entry in zip(*(key.tolist() for key in keys), self._names(points), strict=True):
             heapq.heappush(self.open, entry)
+
+    def _starts(self, count: int) -> Integers:
+        """Where legal points are too rare to draw, other methods must find the exits, and the search goes on."""
+        if self.finds_starts:
+            with suppress(InputError):
+                return self.space.starts(count)
+        self.finds_starts = False
+        return self.space.low[None]
 
     def _names(self, points: Integers) -> list[bytes]:
         return list(map(bytes, points.astype(self.compact, order="C")))

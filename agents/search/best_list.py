@@ -2,8 +2,8 @@
 
 import bisect
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 from branewalk.agents.search.finds import Find
 from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.compiler.intervals import enclose
-from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
-
-Rank: TypeAlias = tuple[bool, float, Any, tuple[int, ...]]
+from branewalk.landscape.objective import Rank, as_float
 
 _STEPS_TRIED = 16
 _UNDEFINED_ENERGY = 1.0  # above the worst defined value of a batch
@@ -28,17 +26,10 @@ class BestList:
         assert landscape.objective
         self._landscape, self.objective, self._count = landscape, landscape.objective, count
         self._score = landscape.derived(score_of)
-        formula = self.objective.formula
-        self._is_rational = formula is not None and not landscape.derived(Lowering).is_irrational(formula)
         self.finds: list[Find] = []
         self._ranks: list[Rank] = []
         self._ends: tuple[Any, Any] | None = None
         self._known_unit: float | None = None
-
-    def rank(self, point: Sequence[int], value: Any) -> Rank:
-        """In the order of `Objective.rank`. Fractions are slow to compare, so their floats are tried first."""
-        is_undefined, cost, coordinates = self.objective.rank(point, value)
-        return is_undefined, _as_float(cost) if self._is_rational else 0.0, cost, coordinates
 
     def admits(self, rank: Rank) -> bool:
         return len(self.finds) < self._count or rank < self._ranks[-1]
@@ -72,7 +63,7 @@ class BestList:
     def rough_cost(self, value: Any) -> float:
         """As a float, and NaN where the value is undefined."""
         cost = self.objective.cost(value)
-        return math.nan if cost is None else _as_float(cost)
+        return math.nan if cost is None else as_float(cost)
 
     def rough_costs(self, points: Integers) -> Reals:
         """For a formula: numbers in nearly the order of the costs, which need no exact check."""
@@ -86,6 +77,8 @@ class BestList:
         ends = [self.finds[0], self.finds[bisect.bisect(self._ranks, (True,)) - 1]]
         if self.objective.formula is None:
             best, last = (self.rough_cost(find.observables[0]) for find in ends)
+        elif self._is_full:
+            best, last = map(float, self._bounds())
         else:
             best, last = self.rough_costs(np.array([list(find.point) for find in ends])).tolist()
         unit = self.spread if self.limit is not None else last - best if last > best else 1
@@ -136,11 +129,3 @@ class BestList:
         changes = points - self._ranks[-1][-1]
         is_later = changes[np.arange(len(points)), np.argmax(changes != 0, axis=1)] > 0
         return np.asarray(np.where(is_later, lowest < bound, lowest <= bound))
-
-
-def _as_float(number: Any) -> float:
-    """Rounded correctly, so that two fractions never change places."""
-    try:
-        return float(number)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf

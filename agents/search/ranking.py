@@ -14,6 +14,7 @@ from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
 from branewalk.agents.shared.budget import Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, UNDECIDED
 from branewalk.landscape.arrays import Integers, Reals
+from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.exact import batches
 from branewalk.landscape.exact.points import Points
@@ -46,9 +47,8 @@ class RankingVerifier(Verifier):
     def tables(self) -> tuple[list[Find], list[Find]]:
         if self._list is None:
             return super().tables()
-        return self._list.finds, [
-            x for x in self.undecided if self._list.admits(self._list.rank(x.point, x.observables[0]))
-        ]
+        best, rank = self._list, self._list.objective.rank
+        return best.finds, [x for x in self.undecided if best.admits(rank(x.point, x.observables[0]))]
 
     @property
     def found(self) -> int:
@@ -70,11 +70,11 @@ class RankingVerifier(Verifier):
             points = self._representatives(points)
         verdicts, is_left_out = np.zeros(len(points), dtype=np.int8), np.ones(len(points), dtype=np.bool_)
         for rows in self._list.portions(points):
-            verdicts[rows], is_left_out[rows] = (
-                super().verify(points[rows], runs[rows], steps[rows], True),
-                False,
-            )
-        self._note_asked(points[is_left_out])
+            verdicts[rows] = super().verify(points[rows], runs[rows], steps[rows], True)
+            is_left_out[rows] = False
+        if not self.landscape.derived(score_of):
+            # The objective's symmetry is yet to be proven, also on the classes that it has ruled out.
+            self._note_asked(points[is_left_out])
         self.limit, self.spread = self._list.limit, self._list.spread
         return verdicts
 
@@ -108,12 +108,11 @@ class RankingVerifier(Verifier):
         if self._list.objective.formula is None:
             costs = map(self._list.rough_cost, values.values())
             self._measures.update((names[row], (0.0, cost)) for row, cost in zip(kept, costs, strict=True))
-        ranks = {row: self._list.rank(points[row].tolist(), value) for row, value in values.items()}
+        ranks = {row: self._list.objective.rank(points[row].tolist(), value) for row, value in values.items()}
         admitted = sorted((row for row in kept if self._list.admits(ranks[row])), key=ranks.__getitem__)
         is_exit = (judgement.verdicts == batches.EXIT).tolist()
-        rows = [row for row in admitted if is_exit[row]][: self.count] + [
-            x for x in admitted if not is_exit[x]
-        ]
+        rows = [row for row in admitted if is_exit[row]][: self.count]
+        rows += [row for row in admitted if not is_exit[row]]
         # The other observables are computed only for the few rows that may be shown.
         exact, now = self.landscape.exact, self._budget.seconds()
         others = exact.observe_all(Points(exact, points[rows]), self._blanks, slice(1, None))

@@ -25,11 +25,11 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
 SPECIALISTS = ("splitting", "scanning", "following")
-_HEAD_START = SECOND // 25
-_PROOF_WITHIN_REACH = 2 * SECOND
-_LEAST_SHARE = 0.06
+_HEAD_START = SECOND // 25  # enough to judge how far a proof is
+_PROOF_WITHIN_REACH = 2 * SECOND  # Setting up the other side could take as long.
+_LEAST_SHARE = 0.06  # which lets a side show that its luck has changed
 _MEMORY = SECOND  # of work, or an eighth of all so far, over which yields are averaged
-_PATIENCE = 8 * SECOND
+_PATIENCE = 8 * SECOND  # With no budget, it waits this long, and three times as long as the last find took.
 _FEWEST_STEPS = 250_000  # One slice of splitting, or one box of scanning, takes a quarter of these.
 _LEAST_ROUND = 10**6  # CP-SAT's rounds report no work
 # The general search asks a function about thousands of points at a time, so following is left alone for this many

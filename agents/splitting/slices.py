@@ -30,11 +30,8 @@ class Slices:
 
     def __init__(self, lists: Lists, low: int, high: int, seed: int) -> None:
         self.lists = lists
-        self.capacity = _FEWEST_PAIRS
-        while self.capacity < min(
-            _PAIRS_AN_OUTER_ROW * len(max(lists.parts[::2], key=_length).values), _MOST_PAIRS
-        ):
-            self.capacity *= 2
+        wanted = _PAIRS_AN_OUTER_ROW * max(map(_length, lists.parts[::2]))
+        self.capacity = min(max(1 << wanted.bit_length(), _FEWEST_PAIRS), _MOST_PAIRS)
         self.count, self.pairs, self.density = 0, 0.0, 0.0
         """How many slices and pairs there are, and how many points have any one sum near the window's middle."""
         if low > high or not all(map(_length, lists.parts)):
@@ -45,10 +42,8 @@ class Slices:
         self._stop = min(sum(most[:2]), high - sum(least[2:])) + 1
         if self._first < self._stop:
             self._edges = np.linspace(0, self._stop - self._first, _BINS + 1)
-            left = np.diff(_pairs_below(*lists.parts[:2], self._first, self._edges))
-            right = -np.diff(
-                _pairs_below(*lists.parts[2:], (low + high) // 2 + 1 - self._first, -self._edges)
-            )
+            left = np.diff(_pairs_below(lists.parts[:2], self._first, self._edges))
+            right = -np.diff(_pairs_below(lists.parts[2:], (low + high) // 2 + 1 - self._first, -self._edges))
             self._cumulative = np.concatenate([[0], np.cumsum(left + right + 1e-3)])
             self.pairs = float(self._cumulative[-1])
             self.count = 1 + int(self.pairs / (0.8 * self.capacity))
@@ -73,13 +68,13 @@ def _length(part: PartList) -> int:
     return len(part.values)
 
 
-def _pairs_below(outer: PartList, inner: PartList, origin: int, offsets: Reals) -> Reals:
+def _pairs_below(half: list[PartList], origin: int, offsets: Reals) -> Reals:
     """Roughly how many pairs have a sum below `origin` plus each of the offsets."""
-    values = [part.values - part.values[0] for part in (outer, inner)]
-    width = max(int(each[-1]) for each in values) // _BINS + 1
-    counts = np.convolve(*(np.bincount(each // width).astype(float) for each in values))
+    outer, inner = (part.values - part.values[0] for part in half)
+    width = int(max(outer[-1], inner[-1])) // _BINS + 1
+    counts = np.convolve(np.bincount(outer // width).astype(float), np.bincount(inner // width))
     edges = width * np.arange(len(counts) + 1.0) + (width - 1) / 2
-    origin -= int(outer.values[0]) + int(inner.values[0])
+    origin -= sum(int(part.values[0]) for part in half)
     return np.asarray(np.interp(origin + offsets, edges, np.concatenate([[0], np.cumsum(counts)])))
 
 

@@ -40,7 +40,7 @@ def approximant(landscape: Landscape, formula: Expression) -> Approximant | None
         if all(parts):
             formulas, magnitudes, errors = zip(*filter(None, parts), strict=True)
             if formula.is_Add:
-                return Approximant(sympy.Add(*formulas), sum(magnitudes), sum(errors))
+                return Approximant(sympy.Add(*formulas), Fraction(sum(magnitudes)), Fraction(sum(errors)))
             return reduce(_product, filter(None, parts))
     return _tabulated(landscape, formula, value.top.support)
 

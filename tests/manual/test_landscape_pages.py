@@ -20,10 +20,12 @@ from running_commands import run_command
         "d6-branes",
         "search-through",
         "extending",
+        "objectives",
     ],
 )
 def test_the_page_is_true(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     commands = 0
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):

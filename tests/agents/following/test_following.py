@@ -73,3 +73,12 @@ def test_nan_fails_a_condition_and_none_leaves_it_undecided():
 def test_the_froggatt_nielsen_example_has_its_28_fits_within_30000_evaluations():
     quarks = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "froggatt_nielsen.py"))["quarks"]
     assert len(bw.search(quarks(), steps=30_000, workers=1).vacua) == 28
+
+
+def test_a_landscape_whose_legal_points_cannot_be_drawn_is_still_searched():
+    landscape = bw.Landscape("needle")
+    for name in "xy":
+        landscape.coordinate(name, 1, 10**6)
+    landscape.boundary("hidden", "y == x and (x * x * 7919) % 1000003 == (123456**2 * 7919) % 1000003")
+    landscape.minimize("value", lambda point: point["x"] / 2)
+    assert listed(bw.search(landscape, best=1)) == [((123456, 123456), 61728)]

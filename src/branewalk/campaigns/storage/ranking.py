@@ -49,7 +49,7 @@ def values_over_time(database: sqlite3.Connection, entry: Entry) -> list[tuple[i
     cells = observable_columns([row[-1] for row in rows], 1)[0]
     values = (Fraction(cell) if isinstance(cell, str) else cell for cell in cells)
     return [
-        (*row[:3], float(value))
-        for row, value in zip(rows, values, strict=True)
+        (run, step, seconds, float(value))
+        for (run, step, seconds, _), value in zip(rows, values, strict=True)
         if value is not None and abs(value) < sys.float_info.max
     ]
