@@ -35,12 +35,12 @@ _FRONTIER_HEAD_START = (
     2 * SECOND
 )  # The walk seldom beats it, so a short search does not wait to compile the walk.
 _LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
-_MEMORY = (
+MEMORY = (
     SECOND  # Yields are taken over this much work, or over the last eighth of the search if that is more.
 )
 # With no budget, a search ends after this effort, or once it has waited that long and three times as long again
 # as it took to make its last find.
-_DEFAULT_EFFORT, _PATIENCE = 60 * SECOND, 8 * SECOND
+_DEFAULT_EFFORT, PATIENCE = 60 * SECOND, 8 * SECOND
 
 
 @dataclass
@@ -109,7 +109,7 @@ class Scheduler:
         runner.work += work
         self.work += work
         runner.between_rounds()
-        fading = 1 - work / max(_MEMORY, self.work / 8, work)
+        fading = 1 - work / max(MEMORY, self.work / 8, work)
         for (each, account), share in zip(self._accounts.items(), self._shares(), strict=True):
             account.recent_finds *= fading
             account.recent_work = account.recent_work * fading + work * (each is runner)
@@ -130,7 +130,7 @@ class Scheduler:
         if self.work > _DEFAULT_EFFORT:
             return "effort"
         proof_is_near = self._stacking is not None and self._stacking.work_to_proof < _DEFAULT_EFFORT / 2
-        if self.work > _PATIENCE + 3 * self._work_at_last_find and not proof_is_near:
+        if self.work > PATIENCE + 3 * self._work_at_last_find and not proof_is_near:
             return "stalled"
         return None
 

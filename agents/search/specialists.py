@@ -12,6 +12,7 @@ from branewalk.agents.following.best_first import BestFirst
 from branewalk.agents.scanning.form import quadratic_form
 from branewalk.agents.scanning.runner import ScanningRunner
 from branewalk.agents.search.driver import NewSchedule, Schedule
+from branewalk.agents.search.scheduling import MEMORY, PATIENCE
 from branewalk.agents.search.single_runner import DEFAULT_EFFORT
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import SECOND, UNLIMITED, Stop, Stopped
@@ -28,8 +29,6 @@ SPECIALISTS = ("splitting", "scanning", "following")
 _HEAD_START = SECOND // 25  # enough to judge how far a proof is
 _PROOF_WITHIN_REACH = 2 * SECOND  # Setting up the other side could take as long.
 _LEAST_SHARE = 0.06  # which lets a side show that its luck has changed
-_MEMORY = SECOND  # of work, or an eighth of all so far, over which yields are averaged
-_PATIENCE = 8 * SECOND  # With no budget, it waits this long, and three times as long as the last find took.
 _FEWEST_STEPS = 250_000  # One slice of splitting, or one box of scanning, takes a quarter of these.
 _LEAST_ROUND = 10**6  # CP-SAT's rounds report no work
 # The general search asks a function about thousands of points at a time, so following is left alone for this many
@@ -132,7 +131,7 @@ class _Shared:
             runner.between_rounds()
         side, work = int(runner is not self._specialist), max(work, _LEAST_ROUND)
         self._work[side] += work
-        fading = 1 - work / max(_MEMORY, self._work.sum() / 8, work)
+        fading = 1 - work / max(MEMORY, self._work.sum() / 8, work)
         self._recent_work *= fading
         self._recent_finds *= fading
         self._recent_work[side] += work
@@ -152,7 +151,7 @@ class _Shared:
             return None
         if self._work.sum() > DEFAULT_EFFORT:
             return "effort"
-        is_stalled = self._work.sum() > _PATIENCE + 3 * self._work_at_last_find
+        is_stalled = self._work.sum() > PATIENCE + 3 * self._work_at_last_find
         return "stalled" if is_stalled and min(self._work_to_proof()) > DEFAULT_EFFORT / 2 else None
 
     def _side(self) -> int:
