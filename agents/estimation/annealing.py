@@ -38,11 +38,12 @@ _FIRST_COLDNESS, _COLDEST = 2.5, 12.0
 _CANDIDATE_SHARES = (0.05, 0.25)  # of the cold walkers; outside these, the next run ends colder or warmer
 _WALKERS = 0.25  # times the root of the steps, so that more steps buy both more walkers and a slower cooling
 _BREADTH = 1.25  # the walkers start larger than the candidates, since too small a start is the worse fault
-_LEAST_MOVE_SHARE = 0.03
+_LEAST_MOVE_SHARE = 0.03  # so that a kind of move that failed early can still prove itself
 # The size of the candidates sets the pull. One run in this many looks for larger ones, with a weaker pull.
 _SCOUT_EVERY = 6
-_MOST_SCALES = 6
-_MOST_CELLS = 2**23
+_MOST_CELLS = 2**23  # of a population, which then takes 64 MB
+# The first runs try mean sizes from half a unit for each coordinate (for 40 of them at most) up to no pull at all.
+_SMALLEST_SIZE, _SCALE_RATIO, _MOST_SCALES = 20, 2.5, 6
 
 
 class AnnealingSampler:
@@ -65,9 +66,10 @@ class AnnealingSampler:
         self._has_kind = np.diff(moves.first) > 0
         self._tallies = np.ones((self._wall_stages + _COOLING_STAGES + _COLLECTING_STAGES, len(KINDS), 2))
         self._coldness = _FIRST_COLDNESS
-        smallest = min(len(landscape.coordinates) / 2, 20, self._reference.widest_size) + 1e-9
-        scales = min(1 + int(math.log(max(self._reference.widest_size / smallest, 1), 2.5)), _MOST_SCALES)
-        self._scales = np.geomspace(max(self._reference.widest_size, smallest), smallest, scales)[::-1]
+        widest = self._reference.widest_size + 1e-9
+        smallest = min(len(landscape.coordinates) / 2, _SMALLEST_SIZE, widest)
+        scales = min(1 + int(math.log(widest / smallest, _SCALE_RATIO)), _MOST_SCALES)
+        self._scales = np.geomspace(widest, smallest, scales)[::-1]
         self._runs = self._scouts = 0
         self._weight = self._weighted_size = 0.0
 
@@ -109,7 +111,7 @@ class AnnealingSampler:
         if share := draws.weights.sum():
             factor = 1.05 if share < _CANDIDATE_SHARES[0] else 0.9 if share > _CANDIDATE_SHARES[1] else 1
             self._coldness = min(max(factor * self._coldness, _FIRST_COLDNESS), _COLDEST)
-        draws = draws._replace(weights=draws.weights * from_logarithms(np.array([log_total])))
+        draws = draws._replace(weights=from_logarithms(np.log(draws.weights) + log_total))
         self._weight += steps * draws.weights.sum()
         self._weighted_size += (
             steps * draws.weights @ np.abs(draws.points - walkers.rest).sum(axis=1, dtype=float)

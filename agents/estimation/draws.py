@@ -9,7 +9,7 @@ from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.errors import InputError
 
 # Leaves room to add weights up within a float, whose limit is about exp(709).
-_LARGEST_LOG_WEIGHT = 680.0
+_LARGEST_LOG_WEIGHT = 645.0
 
 
 class Draws(NamedTuple):
@@ -35,7 +35,7 @@ class Sampler(Protocol):
 
 def from_logarithms(log_weights: Reals) -> Reals:
     if log_weights.max(initial=0) > _LARGEST_LOG_WEIGHT:
-        raise InputError("the count is past the limit of about 1e295; narrow the ranges")
+        raise InputError("the count is past the limit of about 1e280; narrow the ranges")
     return np.exp(log_weights)
 
 

@@ -46,6 +46,7 @@ class Measurement(NamedTuple):
     where: str | None
     parts: list[Part]
     found: int  # the different classes that it verified, so a sure lower bound
+    is_trial: bool = False  # it ended while its sampler was still being set, so its parts support no interval
 
     def as_data(self) -> dict[str, Any]:
         """In the types of JSON. A fraction is a list of its numerator and denominator."""
@@ -107,20 +108,17 @@ class Count:
         digits = 3 + (self.high < 1.02 * self.low)
         ends = range_text(self.low, self.high, digits)
         undecided = f" Its upper end includes about {rounded(self.undecided, 2)} that are undecided."
-        return f"About {rounded(self.count, digits)} {vacua} (95% interval: {ends})." + undecided * bool(
-            self.undecided
-        )
+        sentence = f"About {rounded(self.count, digits)} {vacua} (95% interval: {ends})."
+        return sentence + undecided if self.undecided else sentence
 
 
 def rounded(number: float, digits: int = 3, direction: Any = round) -> str:
     """As in 6,360 or 1.43e12."""
     unit = 10 ** max(len(str(int(number))) - digits, 0)
     number = direction(number / unit) * unit
-    return (
-        f"{number:,}"
-        if number < 10**6 or unit == 1
-        else f"{number:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
-    )
+    if number < 10**6 or unit == 1:
+        return f"{number:,}"
+    return f"{number:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
 
 
 def range_text(low: float, high: float, digits: int) -> str:
@@ -139,9 +137,12 @@ def pool(measurements: Iterable[Measurement]) -> Count:
             "to be pooled, there must be at least one estimate, and all must have the same `where`"
         )
     where, found = runs[0].where, max(run.found for run in runs)
-    runs = [run for run in runs if run.method == LISTING][-1:] or list(
-        {run[:2]: run for run in runs}.values()
+    runs = list({(run.method, run.seed): run for run in runs}.values())
+    listings, settled = (
+        [run for run in runs if run.method == LISTING],
+        [run for run in runs if not run.is_trial],
     )
+    runs = listings[-1:] or settled or runs
     method = " and ".join(sorted({run.method for run in runs}))
     parts = [part for run in runs for part in run.parts]
     if not parts:
@@ -149,9 +150,7 @@ def pool(measurements: Iterable[Measurement]) -> Count:
     counts, steps = np.array([part.count for part in parts]), np.array([float(part.steps) for part in parts])
     pooling = _Pooling(counts, steps, sum(part.checked for part in parts), method == LISTING)
     count, low, high = pooling.count(counts)
-    doubt = (
-        None if method == LISTING else doubt_about(counts.sum(axis=1), steps) or _disagreement(runs, pooling)
-    )
+    doubt = None if listings else _doubt(runs, pooling)
     if not doubt and high < found:
         doubt = "more vacua were verified than the sample accounts for"
     names = [name for name in parts[0].by if all(name in part.by for part in parts)]
@@ -216,9 +215,13 @@ class _Pooling(NamedTuple):
         return lower.value, low, interval(upper, self.checked)[1] if upper.error < 1 else math.inf
 
 
-def _disagreement(runs: list[Measurement], pooling: _Pooling) -> str | None:
-    """A sampler that has yet to find a region is steadily too low, which only another sampler or time can show."""
+def _doubt(runs: list[Measurement], pooling: _Pooling) -> str | None:
     totals = pooling.totals.sum(axis=1)
+    if any(run.is_trial for run in runs):
+        return "the budget ended while the methods were still being tried out"
+    if doubt := doubt_about(totals, pooling.steps):
+        return doubt
+    # A sampler that has yet to find a region is steadily too low, which only another sampler or time can show.
     streams = np.array([(n << 32) + part.stream for n, run in enumerate(runs) for part in run.parts])
     is_late = np.array(
         [2 * n >= len(run.parts) for run in runs for n in range(len(run.parts))], dtype=np.int64

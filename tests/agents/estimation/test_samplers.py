@@ -54,6 +54,12 @@ def test_the_reference_draws_by_its_weights(pull):
     )
 
 
+def test_a_vast_box_with_few_exits_does_not_overflow():
+    landscape = bw.Landscape("vast")
+    landscape.consistency("few", sum(landscape.coordinate("x", 0, 10**15, shape=30)) <= 1)
+    assert totals(AnnealingSampler(landscape, np.random.SeedSequence(0)), 6, 2000).max() < 1e6
+
+
 def test_thinning_keeps_each_weight_on_average():
     draws, generator, kept = (
         Draws(np.arange(6)[:, None], np.arange(1.0, 7)),

@@ -38,6 +38,7 @@ def test_intervals_of_skewed_parts_hold_the_mean(spread):
     ("runs", "reason"),
     [
         ([measured([])], "no part"),
+        ([measured(noisy(0))._replace(is_trial=True)], "still being tried out"),
         ([measured([0] * 20)], "no vacuum"),
         ([measured(noisy(0, parts=5))], "12 independent parts"),
         ([measured([*noisy(0), 3e7])], "a few weights dominate"),

@@ -47,9 +47,7 @@ class Series:
     method: str
     samplers: list[Sampler]
     tallies: list[Tally] = field(default_factory=list)
-    counts: list[float] = field(
-        default_factory=list
-    )  # each round's estimate of all vacua, whatever `where` says
+    counts: list[float] = field(default_factory=list)  # each round's estimate, whatever `where` says
     steps: int = 0  # of each worker
     steps_a_second: float = math.inf
 
@@ -62,6 +60,10 @@ class Series:
             del self.tallies[: len(tallies)]
         if len(self.counts) == _ROUNDS_OF_A_RACE + 1:
             self.tallies = tallies
+
+    @property
+    def has_raced(self) -> bool:
+        return len(self.counts) >= _ROUNDS_OF_A_RACE
 
     @property
     def recent_mean(self) -> float:
@@ -102,9 +104,9 @@ class Counting:
 
     def measurement(self) -> Measurement:
         parts = [tally.part for tally in self.best.tallies]
-        return Measurement(
-            self.best.method, self._settings.seed, self._question.where, parts, self.tallier.found
-        )
+        is_trial = 0 < len(self.best.counts) <= _ROUNDS_OF_A_RACE
+        seed, where = self._settings.seed, self._question.where
+        return Measurement(self.best.method, seed, where, parts, self.tallier.found, is_trial)
 
     def run(self, method: str, may_list: bool) -> None:
         threads = ThreadPoolExecutor(self._workers)
@@ -116,15 +118,13 @@ class Counting:
                 self.tallier.prepare()
                 self._rivals = [self._series(name) for name in self._methods(method)]
                 while all(self._round(series, threads) for series in self._rivals):
-                    if len(self.best.counts) < _ROUNDS_OF_A_RACE:
-                        continue
-                    if self.best.is_steady:
+                    if self.best.has_raced and self.best.is_steady:
                         self._rivals = [self.best]
                     if may_list and self._listing_is_due():
                         may_list = False
                         if self._list():
                             return
-                if may_list and self._listing_is_due():
+                if may_list and self.best.recent_mean <= self._listable():
                     self._list()
         finally:
             self._ended.set()
@@ -146,14 +146,11 @@ class Counting:
     def _round(self, series: Series, threads: ThreadPoolExecutor) -> bool:
         """Let every worker draw one part. Return False if the budget has no room for that."""
         budget, began = self.budget, self.budget.seconds()
-        wanted = max(series.steps * min(self._workers, _GROWTH // 2) // _GROWTH, _SMALLEST_PART)
-        steps = int(
-            min(
-                wanted,
-                budget.steps_left // self._workers,
-                max(budget.seconds_left, 1e-9) * series.steps_a_second,
-            )
-        )
+        # With more workers, fewer rounds give as many parts.
+        grown = series.steps * min(self._workers, _GROWTH // 2) // _GROWTH
+        wanted = grown if series.has_raced else _SMALLEST_PART
+        in_time = max(budget.seconds_left, 1e-9) * series.steps_a_second
+        steps = int(min(wanted, budget.steps_left // self._workers, in_time))
         if steps < wanted / 4 or budget.spent():
             return False
         first, *others = series.samplers
@@ -173,7 +170,9 @@ class Counting:
         if self.best.recent_mean > self._listable():
             return False
         spent = max(budget.steps / budget.most_steps, budget.seconds() / budget.most_seconds)
-        return spent >= _LISTING_DUE or not self.best.recent_mean or not pool([self.measurement()]).doubt
+        if spent >= _LISTING_DUE:
+            return True
+        return self.best.has_raced and not (self.best.recent_mean and pool([self.measurement()]).doubt)
 
     def _listable(self) -> int:
         most = min(self.budget.most_seconds * _LISTED_A_SECOND, self.budget.most_steps / _STEPS_A_LISTED)
@@ -203,6 +202,7 @@ class Counting:
             finds, np.ones(len(finds)), are_undecided, Part(0, 1, len(finds), (0, 0), {})
         )
         self.tallier.found = max(self.tallier.found, len(tally.vacua))
+        self.tallier.messages |= dict.fromkeys(outcome.messages)
         if result.stop == "interrupted":
             raise Stopped("interrupted")
         if result.stop != "exhausted" or outcome.unproven:
