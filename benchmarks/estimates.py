@@ -31,7 +31,7 @@ KNOWN = [
     (f"{EXAMPLES}/two_dimensions.py:anomaly_free", {"fermions": 4, "qmax": 20}, 25_770, 3),
     (f"{EXAMPLES}/chiral-fermions.toml", {"n": 8, "zmax": 12}, 55, 4),
     (f"{EXAMPLES}/fermat-threefolds.toml", {}, 147, 4),
-    ("line-bundles", {"cicy": 7447, "order": 4}, 432, 4),
+    ("line-bundles", {"cicy": 7447, "order": 4}, 432, 3),
     # Most of these vacua are large and isolated, so an honest answer at this budget is "no interval".
     (f"{EXAMPLES}/anomaly-free-atlas.toml", {"qmax": 7}, 3901, 1.5),
 ]
@@ -40,13 +40,13 @@ SEEDS = 20
 # For each number of rows: a threefold of the other benchmarks, and the favourable ones a third and two thirds of
 # the way through the list. For 9 rows they are those at its quartiles. Then millions of steps. 548 is in `ten_rows`.
 THREEFOLDS = {
-    4: (7862, 7089, 7476, 5),
-    5: (7447, 6235, 6891, 10),
-    6: (5302, 4986, 5970, 15),
-    7: (2544, 3575, 4615, 15),
-    8: (2301, 2256, 3067, 20),
-    9: (1200, 1472, 1994, 25),
-    10: (629, 856, 35),
+    4: (7862, 7089, 7476, 4),
+    5: (7447, 6235, 6891, 6),
+    6: (5302, 4986, 5970, 10),
+    7: (2544, 3575, 4615, 12),
+    8: (2301, 2256, 3067, 15),
+    9: (1200, 1472, 1994, 20),
+    10: (629, 856, 25),
 }
 
 
@@ -118,7 +118,7 @@ def coverage(_):
 def ten_rows(cicy_list):
     landscape = branewalk.load("line-bundles", cicy=548, cicy_list=cicy_list, order=2)
     for seed in range(5):
-        result, seconds = timed(landscape, 60, seed=seed)
+        result, seconds = timed(landscape, 50, seed=seed)
         print(f"seed {seed}, {seconds:.0f} s: {result}")
 
 
@@ -126,7 +126,7 @@ def rows(cicy_list):
     for count, (*numbers, millions) in THREEFOLDS.items():
         for number in numbers:
             landscape = branewalk.load("line-bundles", cicy=number, cicy_list=cicy_list, order=2)
-            result, seconds = timed(landscape, millions, listing=count < 6)
+            result, seconds = timed(landscape, millions, listing=count < 5)
             print(f"{count} rows, CICY {number}, {seconds:.0f} s: {result}")
 
 
