@@ -31,7 +31,8 @@ Kind: TypeAlias = Literal["wall", "pitfall", "consistent", "exit", "undecided"]
 
 _LARGEST_EXPONENT = 10_000
 _MANY_COORDINATES = 40
-_MAY_RAISE = ("divide(", "defined(", "power(", "lookup(", "gcd(", "%", "root(", "log(")
+_LIMITED = ("exp(", "power(", "within_limits(")
+_MAY_RAISE = ("divide(", "defined(", "lookup(", "gcd(", "%", "root(", "log(")
 
 
 def _divide(a: Any, b: Any) -> Any:
@@ -45,6 +46,12 @@ def _divide(a: Any, b: Any) -> Any:
 def _defined(value: Number | None) -> Number:
     if value is None:
         raise ArithmeticError
+    return value
+
+
+def _within_limits(value: Any) -> Any:
+    if isinstance(value, InputError):
+        raise value
     return value
 
 
@@ -79,6 +86,8 @@ _RUNTIME: dict[str, Any] = {
     "occupied_sum": _occupied_sum,
     "divide": _divide,
     "defined": _defined,
+    "within_limits": _within_limits,
+    "InputError": InputError,
     "power": _power,
     "lookup": _lookup,
     "gcd": lambda *values: math.gcd(*map(_integer, values)),
@@ -120,6 +129,7 @@ class ExactCheck:
             "v", [f"return {' and '.join(ranges)}"]
         )
         self._partial: set[Expression] = set()
+        self._limited: set[Expression] = set()
         self.values: Callable[[Sequence[int]], Values] = self._compile_definitions()
         """The coordinates of a point, as Python integers, followed by its definitions."""
         roles: tuple[Role, ...] = ("boundary", "consistency", "target")
@@ -265,9 +275,14 @@ class ExactCheck:
         ]
         for symbol, formula in self.landscape.definitions.items():
             text = self._print(formula)
-            if any(mark in text for mark in _MAY_RAISE):
+            is_limited = any(mark in text for mark in _LIMITED)
+            if is_limited or any(mark in text for mark in _MAY_RAISE):
                 self._partial.add(symbol)
                 body += ["try:", f"    add({text})", "except ArithmeticError:", "    add(None)"]
+                if is_limited:
+                    # A value that is past a limit is an error only where it is used.
+                    self._limited.add(symbol)
+                    body += ["except InputError as error:", "    add(error)"]
             else:
                 body.append(f"add({text})")
         return self._function("point", [*body, "return v"])
@@ -280,7 +295,8 @@ class ExactCheck:
     def _nest(self, symbols: Any) -> str:
         if isinstance(symbols, np.ndarray):
             return f"[{', '.join(map(self._nest, symbols))}]"
-        return f"v[{self._slots[symbols]}]"
+        place = f"v[{self._slots[symbols]}]"
+        return f"within_limits({place})" if symbols in self._limited else place
 
     def _constant(self, value: object) -> str:
         name = f"constant{len(self._namespace)}"

@@ -81,6 +81,8 @@ def _toml_fix(line: str) -> str:
     key, equals, value = line.partition("=")
     if re.search("[“”‘’]", line):
         return ' Use straight quotes: "like these".'
+    if line.startswith("```"):
+        return " Delete the lines of backticks around the text."
     if "\xa0" in line:
         return " The line holds a no-break space; retype its spaces."
     if not key.isascii() and '"' not in key:

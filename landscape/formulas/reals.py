@@ -5,6 +5,7 @@ more digits, until the interval lies on one side of zero. Rational results are p
 """
 
 import math
+import numbers
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
@@ -139,7 +140,7 @@ class Real:
         return self.sign() != 0
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, (int, Fraction, float, Real)) or not _is_finite(other):
+        if not isinstance(other, (numbers.Real, Real)) or not _is_finite(other):
             return False
         return other is self or sign(self - other) == 0
 

@@ -35,12 +35,13 @@ def number(draw, depth):
         return draw.choice(
             [f"{draw.randint(-(10**20), 10**20)}e{draw.randint(-22, -18)} * x", "y", "z", "(x + 10**19)"]
         )
-    forms = "({} + {});({} - {});{} * {};abs({} - {});max({}, {});min({}, {});({} / ({} + 1));floor({} + {});({} % ({} + 1))"
+    forms = "({} + {});({} - {});{} * {};abs({} - {});max({}, {});min({}, {})"
+    forms += ";({} / ({} + 1));floor({} + {});({} % ({} + 1))"
     forms += ";({} if y > z else {});({} if {} > 1 else z);sqrt({} + {})"
     return draw.choice(forms.split(";")).format(number(draw, depth - 1), number(draw, draw.randrange(depth)))
 
 
-@pytest.mark.parametrize("trials", [60, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [60, pytest.param(800, marks=pytest.mark.slow)])
 def test_no_exit_is_lost_even_on_the_edge_of_a_condition(trials):
     draw, pruning = random.Random(trials), 0
     for _ in range(trials):

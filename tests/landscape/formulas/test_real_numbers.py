@@ -89,3 +89,10 @@ def test_sympys_own_functions_are_taken_over():
     got = value(lambda x: sympy.sqrt(x) / sympy.pi + sympy.exp(-x) * sympy.log(x) + sympy.E)
     assert float(got) == pytest.approx(math.sqrt(2) / math.pi + math.exp(-2) * math.log(2) + math.e)
     assert value(lambda x: sympy.sqrt(x), -1) is None
+
+
+def test_a_value_past_a_limit_matters_only_where_it_is_used():
+    text = "[coordinates]\nx = [0, 9]\n[definitions]\nw = 'exp(10**x)'\nv = 'w + 1'\n[target]\nt = '{}v > 9'"
+    assert exits_on_grid(from_toml(text.format("x < 3 and "))) == {(1,), (2,)}
+    with pytest.raises(branewalk.InputError, match="argument of exp"):
+        exits_on_grid(from_toml(text.format("")))
