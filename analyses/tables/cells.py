@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from branewalk.landscape.formulas.decimals import exact_text as exact_text
+from branewalk.landscape.formulas.decimals import readable_text as readable_text
 from branewalk.landscape.formulas.reals import Real
 from branewalk.landscape.presentation import Presentation
 
@@ -19,12 +21,6 @@ Cell: TypeAlias = bool | int | Fraction | float | str | None
 LARGEST_IN_A_DOUBLE = 2**53
 # Some tens of megabytes: enough that the work per page is negligible beside the work per cell.
 _CELLS_PER_PAGE, _MOST_ROWS_PER_PAGE = 2_000_000, 50_000
-# A person takes in 13/6 or 1/1024 at a glance, and longer fractions better as decimals.
-_SHORT_DENOMINATORS, _SHORT_NUMERATORS = 10**4, 10**7
-_SHORT_INTEGERS = 10**20
-_DIGITS_SHOWN = 6
-_UNROUNDED = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
-_ROUNDED = Context(prec=_DIGITS_SHOWN, Emax=MAX_EMAX, Emin=MIN_EMIN)
 
 
 class PagedTable(NamedTuple):
@@ -89,43 +85,6 @@ def _json(value: Any) -> str:
     if type(cell) is int:
         return exact_text(cell)
     return json.dumps(exact_text(cell) if isinstance(cell, Fraction) else cell)
-
-
-def exact_text(cell: Cell) -> str:
-    """Text that loses nothing, and that `Fraction` reads back if the cell is a number."""
-    if isinstance(cell, str):
-        # Half of a surrogate pair has no UTF-8.
-        return cell if cell.isascii() else cell.encode(errors="backslashreplace").decode()
-    if type(cell) is int:
-        # `str` refuses an integer of more than 4,300 digits.
-        return str(cell) if abs(cell) < _SHORT_INTEGERS else f"{Decimal(cell):f}"
-    if not isinstance(cell, Fraction):
-        return "" if cell is None else str(cell)
-    top, bottom = cell.as_integer_ratio()
-    places = bottom.bit_length()
-    if bottom % 10 == 0 and bottom >= _SHORT_DENOMINATORS and pow(10, places, bottom) == 0:
-        return f"{Decimal(top * 10**places // bottom).scaleb(-places, _UNROUNDED).normalize(_UNROUNDED):g}"
-    return f"{exact_text(top)}/{exact_text(bottom)}"
-
-
-def readable_text(cell: Cell) -> str:
-    """For people: a short number exactly, and any other rounded to six digits."""
-    if isinstance(cell, float) and math.isfinite(cell):
-        exact = Fraction(repr(cell))
-    elif isinstance(cell, (int, Fraction)) and not _is_short(cell):
-        exact = Fraction(cell)
-    else:
-        return exact_text(cell)
-    rounded = _ROUNDED.divide(exact.numerator, exact.denominator)
-    # A rounded number keeps its final zeros, since without them it would seem exact.
-    rounded = rounded.normalize(_ROUNDED) if rounded == exact else rounded
-    return f"{rounded:f}" if -4 <= rounded.adjusted() < _DIGITS_SHOWN - 1 else f"{rounded:e}"
-
-
-def _is_short(number: int | Fraction) -> bool:
-    if number.denominator == 1:
-        return abs(number.numerator) < _SHORT_INTEGERS
-    return number.denominator < _SHORT_DENOMINATORS and abs(number.numerator) < _SHORT_NUMERATORS
 
 
 def cells_of(page: pd.DataFrame, name: str) -> list[Any]:

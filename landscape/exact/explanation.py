@@ -11,6 +11,7 @@ from sympy.core.relational import Relational
 
 from branewalk.landscape.exact.check import ExactCheck, Kind, Number
 from branewalk.landscape.exact.points import Point, Values
+from branewalk.landscape.formulas.decimals import readable_text
 from branewalk.landscape.formulas.sympy_functions import CONJUNCTIONS, Expression, parts_in_order
 
 if TYPE_CHECKING:
@@ -101,10 +102,10 @@ def _read(check: ExactCheck, formula: Expression, values: Values) -> tuple[bool,
     if not isinstance(formula, Relational):
         return holds, None, "holds" if holds else f"fails: {brief(formula)}"
     left, right = (check.evaluator(side)(values) for side in formula.args)
-    comparison = f"{left} {formula.rel_op} {right}"
+    comparison = f"{readable_text(left)} {formula.rel_op} {readable_text(right)}"
     if holds:
         return True, left - right, f"holds ({comparison})"
-    amount = f"fails by {abs(left - right)}" if left != right else "fails"
+    amount = f"fails by {readable_text(abs(left - right))}" if left != right else "fails"
     # A long formula would only hide the numbers.
     stated = "it" if "..." in brief(formula) else brief(formula)
     return False, left - right, f"{amount}: {stated} reads {comparison}"

@@ -33,6 +33,8 @@ def test_a_decimal_is_exact_in_a_formula_a_file_and_a_setting(tmp_path):
     assert exits_on_grid(from_toml(text.format(0.1))) == {(0,)}
     assert exits_on_grid(from_toml(text.format(LONG))) == {(0,), (1,)}
     assert exits_on_grid(from_toml(text.format(1), cut=0.1)) == {(0,)}
+    assert from_toml(text.format(LONG)).parameters == {"cut": LONG}
+    assert "fails by 0.100000: " in str(from_toml(text.format(LONG)).explain([2]))
     (tmp_path / "l.toml").write_text(text.format(1))
     (tmp_path / "l.py").write_text(
         "import branewalk\n"
