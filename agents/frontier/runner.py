@@ -44,7 +44,6 @@ class FrontierRunner(LearningRunner):
     learner_fields: ClassVar = {
         "logarithmic": True,
         "rate": 0.2,  # for all of a point's weights together. At three times that, values swing and bury points.
-        "slope_rate": 0,
         "discount": 0.3,  # Near 1, a value feeds on its children's errors.
         "sharpness": 4,  # A child that promises half as much as the best is chosen a sixteenth as often.
         "clip": 4,

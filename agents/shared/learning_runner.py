@@ -78,7 +78,6 @@ class LearningRunner(LoopRunner):
                 "rule": codes.Q_LEARNING if settings.agent == "q-learning" else codes.SARSA,
                 "policy": codes.UNIFORM if settings.agent == "random" else policy,
                 "rate": rate * self.learns,
-                "slope_rate": self.learner_fields["slope_rate"] * rate / self.learner_fields["rate"],
                 "discount": self.learner_fields["discount"]
                 if settings.discount is None
                 else settings.discount,

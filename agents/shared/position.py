@@ -12,10 +12,9 @@ from branewalk.landscape.jit.intrinsics import call_for_float, call_for_int
 
 SHIFT, TRANSFER, REDRAW, REDRAW_LISTED, ASSIGN = range(5)
 UNKNOWN, DRAWN, STATED = range(3)  # where a start came from
-_REPAIRS_A_COORDINATE = 2000
-_MOST_REPAIRS = 200_000
-_LONG_LIST = 256
-_START_ATTEMPTS = 40
+# Boundaries that one try has not mended in some milliseconds, or all tries in a second, are taken to leave no point.
+_REPAIRS_A_COORDINATE, _MOST_REPAIRS, _START_ATTEMPTS = 2000, 200_000, 40
+_LONG_LIST = 256  # In a shorter one, even draws come to the small values often enough.
 _START_RADII = (0, 1, 2, 8, 256, 2**60)  # Vacua are mostly small, but the origin may be walled in.
 
 

@@ -34,19 +34,17 @@ def planning_work(landscape: Landscape) -> int:
 
 class StackingRunner(LearningRunner):
     name = "stacking"
+    # Only exits are paid for. Paying for open choices, charging for dead ends and learning the slope each did
+    # worse than the fixed slope, or no better.
     state: ClassVar = {
         "allowance": 2e6,  # the work of an episode: long beside retracing its path, short beside a search
-        "exit_reward": 10,  # outweighs the dead ends that lie beside any exit
-        "pitfall_reward": -1,
-        "breadth_reward": 0.2,  # the only sign of progress before the first exit
+        "exit_reward": 10,  # so that one exit outweighs any difference in size
     }
     learner_fields: ClassVar = {
-        "rate": 0.01,  # A weight belongs to one value of one block, and most of its rewards are noise.
-        "slope": -0.1,  # the fixed rule, small numbers first, which is all that is left without learning
-        "slope_rate": 0.1,
+        "slope": -0.1,  # the fixed rule: small numbers first
+        "rate": 0.1,
         "discount": 1,  # Every path has the same length.
         "sharpness": 1000,  # Nearly greedy, since closed branches force exploration anyway.
-        "clip": 1e6,
     }
     _OPTIONS = 64  # weighed for each placing, at most
 

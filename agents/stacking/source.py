@@ -21,11 +21,11 @@ from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_int
 
 FEATURES = 2
-SIZE_UNIT = 1024
-_WORK_A_PLACING = 100
-_CHEAP_PLACING = 700
-_WORK_AN_OPTION = 100
-_BRANCHES_A_WORKER = 512
+SIZE_UNIT = 1024  # Sizes are kept as integers.
+_WORK_A_PLACING = _WORK_AN_OPTION = 100  # measured, beside the generated code's own work
+# Placings that cost less than weighing a few options, and of which most fail, are tried without weighing.
+_CHEAP_PLACING, _MOSTLY = 700, 0.6
+_BRANCHES_A_WORKER = 512  # enough for their very different sizes to even out
 
 STATE = np.dtype(
     [
@@ -43,7 +43,6 @@ STATE = np.dtype(
         ("exit_reward", np.float64),
         ("pitfall_reward", np.float64),
         ("step_reward", np.float64),
-        ("breadth_reward", np.float64),  # for each e-fold of choices that a placing leaves open
     ],
     align=True,
 )
@@ -142,8 +141,7 @@ def _take(source: Stacking, learner: Learner, choice: int) -> tuple[float, bool]
     if opened:
         source.tree[level.entry + 1] = source.levels[depth + 1].node
         state.depth += 1
-        breadth = source.tree[source.levels[depth + 1].node + 1]
-        return state.step_reward + state.breadth_reward * math.log(breadth), False
+        return state.step_reward, False
     _close(source, depth)
     state.closed += level.share
     if not completes:
@@ -181,7 +179,7 @@ def _open(source: Stacking, run_state: Any, depth: Any, row: Any, node: Any, com
         start = np.int64(level.path % np.uint64(state.workers)) if shares_out else 0
         stride = state.workers if shares_out else 1
         # Cheap placings that mostly fail are tried at once, since weighing them would cost more.
-        tries_all = level.deaths > 0.6 and level.cost < _CHEAP_PLACING
+        tries_all = level.deaths > _MOSTLY and level.cost < _CHEAP_PLACING
         for place in range((start + state.worker) % stride, count, stride):
             choice = source.lists[first + place]
             if tries_all and has_budget(run_state) and not _place(source, run_state, depth + 1, choice):

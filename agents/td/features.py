@@ -1,6 +1,6 @@
 """Features: a point is cut into cells, such as its blocks, and each cell's values name one weight.
 
-Symmetric copies of a cell_number name the same weight, so what is learned about one holds for all.
+Symmetric copies of a cell name the same weight, so what is learned about one holds for all.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from branewalk.landscape.arrays import Integers
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.symmetry.group import Cell, SymmetryGroup, as_rows
 
-WEIGHTS = 2**17
-_MOST_MAPS = 256
+WEIGHTS = 2**17  # half a megabyte, which stays in the processor's cache. Saved values have this length.
+_MOST_MAPS = 256  # More would make a hash cost more than a placing.
 
 
 class FeatureCells(NamedTuple):

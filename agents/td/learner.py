@@ -44,7 +44,6 @@ LEARNING = np.dtype(
         ("rate", np.float64),
         ("rate_decay", np.float64),  # visit n has rate * decay / (decay + n - 1); 0 keeps the rate constant
         ("slope", np.float64),  # the weight of an option's size
-        ("slope_rate", np.float64),
         ("clip", np.float64),  # the largest size of a weight
         ("logarithmic", np.int64),  # whether a value is the logarithm of the expected sum of rewards
         ("least_scale", np.float64),  # errors of such values are relative, down to the exponential of this

@@ -1,6 +1,6 @@
 """The value function: one weight for each feature, plus a slope times the option's size.
 
-With one feature and no size it is a table. The slope carries what a few finds teach over to all options.
+With one feature and no size it is a table. The slope is fixed: it states what is believed before any learning.
 """
 
 import math
@@ -39,10 +39,6 @@ def move_towards(learner: Learner, features: NDArray[np.int32], size: float, tar
     if learning.logarithmic or learning.rule == SOFT_Q:
         scale = max(value, learning.least_scale)
         error = min(math.exp(target - scale), _GREATEST_RATIO) - math.exp(value - scale)
-    if size and learning.slope_rate:
-        # Normalised, so that a very large size cannot make the slope overshoot.
-        learning.slope += learning.slope_rate * error * size / (1 + learning.slope_rate * size * size)
-        learning.slope = min(max(learning.slope, -learning.clip), learning.clip)
     for i in range(len(features)):
         feature, rate = np.uint32(features[i]), learning.rate
         if len(learner.visits):

@@ -1,8 +1,12 @@
 """Finds the walk's temperature while it runs, by what each temperature earns for its work."""
 
-_FIRST_TEMPERATURE = 0.4
-_LIMITS = (0.05, 3.0)
-_WORK_A_TRIAL = 5_000_000
+_FIRST_TEMPERATURE = 0.4  # The best fixed ones of the benchmarks lie between 0.3 and 1.1.
+_LIMITS = (0.05, 3.0)  # Below these the walk never climbs, and above them it is nearly random.
+_WORK_A_TRIAL = 5_000_000  # some thousands of accepted moves
+_FIRST_SPREAD, _LAST_SPREAD = (
+    1.25,
+    1.08,
+)  # wide to find the best temperature soon, then narrow to stay near it
 
 
 class TemperatureTuner:
@@ -13,7 +17,7 @@ class TemperatureTuner:
 
     def __init__(self) -> None:
         self._centre = _FIRST_TEMPERATURE
-        self._spread = 1.25
+        self._spread = _FIRST_SPREAD
         self._rates: list[float] = []
         self._earned = 0.0
         self._work = 0
@@ -33,6 +37,6 @@ class TemperatureTuner:
             # With nothing earned at all the walk is stuck, and warmth frees it.
             advantage = 2 * (self._rates[1] + self._rates[2]) / total - 1 if total else 0.3
             self._centre = min(max(self._centre * self._spread**advantage, _LIMITS[0]), _LIMITS[1])
-            self._spread = max(1.08, self._spread**0.9)
+            self._spread = max(_LAST_SPREAD, self._spread**0.9)
             self._rates.clear()
         return True

@@ -14,7 +14,7 @@ from random_landscapes import (
 import branewalk as bw
 from branewalk.agents.frontier import setup
 
-MONADS = Path(__file__).parents[3] / "benchmarks" / "landscapes" / "monads.toml"
+MONADS = Path(__file__).parents[3] / "examples" / "bicubic-monads.toml"
 # CICY 2301, from the list of Candelas, Dale, Lütken and Schimmrigk (1988).
 EIGHT_ROWS = [
     [1, 1, 1, 0, 0, 0, 0, 0],

@@ -41,11 +41,17 @@ def test_soft_q_adds_the_counts_whose_logarithms_it_is_given(reward, discount, n
 
 
 def test_the_delta_rule_moves_each_weight_by_the_rate_times_the_error():
-    agent = learner([0], rate=0.25, slope_rate=1)
+    agent = learner([0], rate=0.25, slope=2)
     agent.weights[:] = [1, 2, 3, 4]
     call(move_towards, agent, np.array([0, 2], dtype=np.int32), 1.0, 12.0)
-    assert agent.weights.tolist() == [3, 2, 5, 4]
-    assert agent.learning["slope"] == 4
+    assert agent.weights.tolist() == [2.5, 2, 4.5, 4]
+
+
+@pytest.mark.parametrize(("least_scale", "change"), [(-np.inf, 2), (np.log(8), 0.5)])
+def test_a_logarithmic_value_moves_by_its_relative_error_down_to_a_least_scale(least_scale, change):
+    agent = learner([0], rate=1, slope=1, logarithmic=True, least_scale=least_scale)
+    call(move_towards, agent, np.array([1], dtype=np.int32), np.log(2), np.log(6))
+    assert agent.weights.tolist() == pytest.approx([0, change, 0, 0])
 
 
 @pytest.mark.parametrize(
