@@ -13,7 +13,7 @@ from branewalk.agents.episodes.worlds import grid_rows
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import SECOND
 from branewalk.agents.shared.candidates import Candidates
-from branewalk.agents.shared.learning_runner import POLICIES, LoopRunner
+from branewalk.agents.shared.loop_runner import POLICIES, LoopRunner
 from branewalk.agents.shared.move_table import no_start
 from branewalk.agents.shared.runner import Runner
 from branewalk.agents.td import learner as codes
@@ -76,9 +76,7 @@ class TabularRunner(LoopRunner, EpisodeRunner):
         sources = [task.new_source(x, self._log_rows, last_episode=episodes, **state) for x in buffers]
         actions, run_state = len(task.actions), self._run_state(settings)
         seeds = np.random.SeedSequence([settings.seed, *self.name.encode()]).spawn(len(buffers))
-        learners = [
-            codes.new_learner(seed, task.size * actions, actions, 1, 1, **run_state) for seed in seeds
-        ]
+        learners = [codes.new_learner(seed, task.size * actions, actions, 1, **run_state) for seed in seeds]
         if run_state["policy"] == codes.OPTIMISTIC and task.is_listed:
             # Hope must also reach the updates, or SARSA shuns a good move that once led to a bad try.
             for learner in learners:

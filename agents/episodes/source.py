@@ -94,7 +94,7 @@ def _offer(source: Episode, learner: Learner) -> int:
             fading = state.epsilon_decay / (state.epsilon_decay + state.episodes)
             learner.exploration[0].epsilon = state.epsilon * fading
         return 0
-    run_state.origin = 0 if state.age else -1
+    run_state.continues = state.age > 0
     first = state.at * actions
     for action in range(actions):
         learner.features[action, 0] = first + action

@@ -75,7 +75,7 @@ class Building(NamedTuple):
 def _offer(source: Building, learner: Learner) -> int:
     state, run_state, sums = source.state[0], learner.run_state[0], source.sums
     if state.options == 0:
-        run_state.origin = -1
+        run_state.continues = False
         _begin_path(source)
         _advance(source, run_state)
         return 0
@@ -108,7 +108,7 @@ def _take(source: Building, learner: Learner, choice: int) -> tuple[float, bool]
     state.log_weight -= log_chance
     reward = _place(source, source.offered[choice])
     goes_on = _split_or_end(source, run_state, math.exp(log_promise - state.log_count))
-    run_state.origin = 0
+    run_state.continues = True
     if not goes_on:
         # The path was not judged, so its option keeps its value.
         state.options = 0

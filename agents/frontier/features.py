@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from branewalk.agents.frontier.class_hash import CHILD, ClassHash
 from branewalk.agents.frontier.evaluation import COMPARISON_WEIGHTS, FIRST_FEATURE
-from branewalk.agents.td.features import WEIGHTS
 from branewalk.landscape.jit.decorators import inlined
 
+WEIGHTS = 2**17  # half a megabyte, which stays in the processor's cache
 VALUE_WEIGHTS = WEIGHTS // 2  # The other half of the weights predicts the exact check's verdicts.
 # The last places of a row: how far the point is from the origin, how many exits its siblings were, how many of
 # its siblings had been met before, and its verdict.

@@ -1,29 +1,42 @@
 """Runs a frontier on each worker, and tells each what the others have met."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.frontier import source as _registers_the_source  # noqa: F401
+from branewalk.agents.frontier.features import WEIGHTS
 from branewalk.agents.frontier.setup import OPTIONS, new_frontier
 from branewalk.agents.frontier.state import Frontier
 from branewalk.agents.frontier.tuning import CheckingBar, share_out_episodes, thin_out_moves
 from branewalk.agents.frontier.verdicts import take_verdicts
 from branewalk.agents.native.hash_sets import first_sight
+from branewalk.agents.native.padding import padded
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.candidates import Candidates, work_a_check
-from branewalk.agents.shared.learning_runner import LearningRunner
+from branewalk.agents.shared.loop_runner import LoopRunner, exploration_of, worker_seeds
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT
 from branewalk.agents.shared.standings import Standings
-from branewalk.agents.td.learner import Learner
+from branewalk.agents.td.learner import Q_LEARNING, SARSA, Learner, new_learner
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.jit.decorators import inlined
 
-_TEMPERATURE = 0.5  # With no weights, a value is minus the size over this. From 0.25 to 1 it matters little.
+_DEFAULTS = {
+    "learning_rate": 0.2,  # for all of a point's weights together. At three times that, values swing and bury points.
+    "discount": 0.3,  # Near 1, a value feeds on its children's errors.
+    "temperature": 0.5,  # With no weights, a value is minus the size over this. From 0.5 to 1 it matters little.
+    **{"exit_reward": 1, "pitfall_reward": 0, "step_reward": 0},
+}
+_LEARNING: dict[str, float] = {
+    "logarithmic": True,
+    "clip": 4,  # No one feature may claim a factor of more than about 50.
+    "least_scale": -1,  # Where exits are rare, one lucky expansion must not turn the weights over.
+}
+_SHARPNESS = 4  # A child that promises half as much as the best is chosen a sixteenth as often.
 _TEMPERATURES = (0.01, 100)  # Beyond these the order of the open points no longer changes.
 _VERDICT_RATE = 0.1  # Three times as much predicts no better.
 _NO_VERDICTS, _NO_CLAIMS = np.zeros(0, dtype=np.bool_), np.zeros(0, dtype=np.uint64)
@@ -38,27 +51,24 @@ def _catch_up(
         first_sight(source.seen, claims[i])
 
 
-class FrontierRunner(LearningRunner):
+class FrontierRunner(LoopRunner):
     name = "frontier"
-    state: ClassVar = {"exit_reward": 1}
-    learner_fields: ClassVar = {
-        "logarithmic": True,
-        "rate": 0.2,  # for all of a point's weights together. At three times that, values swing and bury points.
-        "discount": 0.3,  # Near 1, a value feeds on its children's errors.
-        "sharpness": 4,  # A child that promises half as much as the best is chosen a sixteenth as often.
-        "clip": 4,
-        "least_scale": -1,  # Where exits are rare, one lucky expansion must not turn the weights over.
-    }
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
-        sources = [new_frontier(landscape, each, len(buffers), **self._state(settings)) for each in buffers]
+        self.learns = settings.kind.learns
+        given = {name: getattr(settings, name) for name in _DEFAULTS}
+        chosen = _DEFAULTS | {name: value for name, value in given.items() if value is not None}
+        rate, discount = chosen.pop("learning_rate") * self.learns, chosen.pop("discount")
+        slope = -1 / float(np.clip(chosen.pop("temperature"), *_TEMPERATURES))
+        sources = [padded(new_frontier(landscape, each, len(buffers), **chosen)) for each in buffers]
         features = sources[0].open_points.features.shape[1]
-        self._slope = -1 / float(np.clip(settings.temperature or _TEMPERATURE, *_TEMPERATURES))
-        super().__init__(sources, settings, (OPTIONS, features, 1), slope=self._slope)
-        learns = self.learners[0].learning[0]["rate"] > 0
-        for source, learner in zip(self.sources, self.learners, strict=True):
-            source.checking["rate"] = _VERDICT_RATE * learns
-            learner.learning["rate"] /= features
+        fields = exploration_of(settings, _SHARPNESS) | _LEARNING
+        fields |= {"rate": rate / features, "discount": discount, "slope": slope}
+        fields["rule"] = Q_LEARNING if settings.agent == "q-learning" else SARSA
+        seeds = worker_seeds(settings, self.name, len(buffers))
+        super().__init__(sources, [new_learner(seed, WEIGHTS, OPTIONS, features, **fields) for seed in seeds])
+        for source in sources:
+            source.checking["rate"] = _VERDICT_RATE if rate else 0
         self._bars = [CheckingBar(landscape.derived(work_a_check)) for _ in buffers]
         self._last_work = [0] * len(buffers)
         self._verdicts, self._claims = [_NO_VERDICTS] * len(buffers), [_NO_CLAIMS] * len(buffers)
@@ -86,11 +96,17 @@ class FrontierRunner(LearningRunner):
         for source in self.sources if standings.limit is not None else ():
             source.checking["limit"], source.checking["spread"] = standings.limit, float(standings.spread)
 
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        """The mean of the workers'."""
+        return np.asarray(np.mean([learner.weights for learner in self.learners], axis=0), dtype=np.float32)
+
     def start_from(self, weights: Mapping[str, NDArray[np.float32]]) -> None:
-        """The slope is not learned here, so it stays what the settings say."""
-        super().start_from(weights)
-        for learner in self.learners:
-            learner.learning["slope"] = self._slope
+        if self.name in weights:
+            if np.shape(weights[self.name]) != (WEIGHTS,) or not np.isfinite(weights[self.name]).all():
+                raise InputError(f"the values for {self.name} must be {WEIGHTS:,} finite numbers")
+            for learner in self.learners:
+                learner.weights[:] = weights[self.name]
 
     def start_near(self, exits: Integers) -> None:
         """Expand these exits of another source soon, or as many of them as there is room for."""

@@ -41,9 +41,8 @@ _WORK_AN_OPTION, _WORK_A_FEATURE, _WORK_A_RANDOM_MOVE = 100, 2, 100
 def _offer(source: Frontier, learner: Learner) -> int:
     episodes, expansion, run_state = source.episodes[0], source.expansion[0], learner.run_state[0]
     if expansion.options == 0:
-        episodes.from_option = False
+        run_state.continues = False
         _begin_episode(source, run_state)
-    run_state.origin = 0 if episodes.from_option else -1
     for option in range(expansion.options):
         row = source.offered[option]
         learner.sizes[option] = size_of(source.checking[0], source.open_points.entries[row]) - episodes.centre
@@ -61,7 +60,7 @@ def _take(source: Frontier, learner: Learner, choice: int) -> tuple[float, bool]
     if not is_start and not _go_to_option(source, learner, choice):
         return 0.0, False
     expand(source, learner, is_start)
-    episodes.from_option = not is_start
+    learner.run_state[0].continues = not is_start
     episodes.earned[episodes.kind] += expansion.reward
     if episodes.kind < FROM_RANDOM:
         _move_centre(episodes, expansion.reward, learner.learning[0].slope)
@@ -77,7 +76,8 @@ def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
     # The centre moves, so it is left out of the values that the open points are sorted by.
     row, shift = source.offered[choice], slope * episodes.centre
     episodes.size = learner.sizes[choice] + episodes.centre
-    goes_on = _goes_on(episodes, largest(learner.values[:count]) + shift, top_bucket(open_points, BY_VALUE))
+    best_value, is_first = largest(learner.values[:count]) + shift, not learner.run_state[0].continues
+    goes_on = _goes_on(episodes, is_first, best_value, top_bucket(open_points, BY_VALUE))
     for option in range(count):
         if option != choice or not goes_on:
             by_value, by_energy = learner.values[option], slope * learner.sizes[option]
@@ -92,7 +92,7 @@ def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
 
 
 @inlined
-def _goes_on(episodes: Any, best_value: float, best_open_bucket: int) -> bool:
+def _goes_on(episodes: Any, is_first: bool, best_value: float, best_open_bucket: int) -> bool:
     if episodes.kind == FROM_RANDOM:
         episodes.patience = _PATIENCE if episodes.size < episodes.lowest_size else episodes.patience - 1
         episodes.lowest_size = min(episodes.lowest_size, episodes.size)
@@ -100,7 +100,7 @@ def _goes_on(episodes: Any, best_value: float, best_open_bucket: int) -> bool:
     if episodes.kind == FROM_VALUE:
         # An open point was sorted by the value that it had then, so it too is put back if that has fallen since.
         return bucket_of(best_value) + 1 >= best_open_bucket
-    return bool(episodes.kind == FROM_ENERGY and not episodes.from_option)
+    return bool(episodes.kind == FROM_ENERGY and is_first)
 
 
 @inlined

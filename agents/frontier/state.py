@@ -28,8 +28,7 @@ EPISODES = np.dtype(
         ("origin_of_start", np.int64),
         ("patience", np.int64),  # how many more steps a descent may take without a new lowest size
         ("lowest_size", np.float64),
-        ("from_option", np.int64),  # whether the expanded point was an option, whose value is to be updated
-        ("size", np.float64),  # of that option
+        ("size", np.float64),  # of the option that was taken last
         ("expansions", np.int64),
         ("mean_size", np.float64),
         ("mean_reward", np.float64),

@@ -14,7 +14,7 @@ from branewalk.agents.frontier.setup import MOST_STARTS, why_no_frontier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import SECOND, UNLIMITED, Stop
 from branewalk.agents.shared.candidates import Candidates
-from branewalk.agents.shared.learning_runner import LearningRunner, LoopRunner
+from branewalk.agents.shared.loop_runner import LoopRunner
 from branewalk.agents.shared.move_table import no_start
 from branewalk.agents.shared.runner import Runner
 from branewalk.agents.stacking.runner import StackingRunner, planning_work
@@ -178,14 +178,13 @@ class Scheduler:
         self._waiting.remove(name)
         if name == "frontier":
             self._frontier = FrontierRunner(*self._setup)
+            self._frontier.start_from(self._weights)
             self._frontier.start_near(self._early_exits)
             self._add(self._frontier)
         else:
             self._add(WalkRunner(*self._setup))
 
     def _add(self, runner: LoopRunner) -> None:
-        if isinstance(runner, LearningRunner):
-            runner.start_from(self._weights)
         self.runners.append(runner)
         self._accounts[runner] = _Account()
 

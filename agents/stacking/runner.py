@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 
 from branewalk.agents.native.padding import padded
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.candidates import Candidates
-from branewalk.agents.shared.learning_runner import LearningRunner
+from branewalk.agents.shared.loop_runner import LoopRunner, exploration_of, worker_seeds
 from branewalk.agents.shared.standings import Standings
 from branewalk.agents.stacking import source as stacking
 from branewalk.agents.stacking.level_code import Placing
@@ -19,6 +18,9 @@ from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.definition import Landscape
 
+_WORK_AN_EPISODE = 2_000_000  # long beside retracing its path, and short beside a search
+_OPTIONS = 64  # The smallest of this many drawn at random is small enough.
+_TEMPERATURE = 0.01  # on the sizes. Nearly greedy, since closed branches force exploration anyway.
 # Measured on D6-branes and line bundles. The first catalogues try up to nine values of each coordinate, and the
 # planner gives up on one that takes some seconds.
 _PLANNING_AN_OPERATION, _PLANNING_A_VALUE, _FIRST_VALUES, _LONGEST_CATALOGUE = 100_000, 400, 9, 3 * 10**9
@@ -32,36 +34,24 @@ def planning_work(landscape: Landscape) -> int:
     return _PLANNING_AN_OPERATION * operations + min(_PLANNING_A_VALUE * values, _LONGEST_CATALOGUE)
 
 
-class StackingRunner(LearningRunner):
+class StackingRunner(LoopRunner):
     name = "stacking"
-    # Only exits are paid for. Paying for open choices, charging for dead ends and learning the slope each did
-    # worse than the fixed slope, or no better.
-    state: ClassVar = {
-        "allowance": 2e6,  # the work of an episode: long beside retracing its path, short beside a search
-        "exit_reward": 10,  # so that one exit outweighs any difference in size
-    }
-    learner_fields: ClassVar = {
-        "slope": -0.1,  # the fixed rule: small numbers first
-        "rate": 0.1,
-        "discount": 1,  # Every path has the same length.
-        "sharpness": 1000,  # Nearly greedy, since closed branches force exploration anyway.
-    }
-    _OPTIONS = 64  # weighed for each placing, at most
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         self._landscape, self._buffers = landscape, buffers
-        self._start = self._state(settings) | {"workers": len(buffers)}
         self.tier = 0
-        fields = {"sharpness": 1 / settings.temperature} if settings.temperature else {}
-        shape = (self._OPTIONS, stacking.FEATURES, len(landscape.coordinates) + 2)
-        super().__init__(self._new_sources(), settings, shape, **fields)
+        exploration = exploration_of(settings, 1 / (settings.temperature or _TEMPERATURE))
+        seeds = worker_seeds(settings, self.name, len(buffers))
+        learners = [codes.new_learner(seed, 1, _OPTIONS, 1, slope=-1, **exploration) for seed in seeds]
+        super().__init__(self._new_sources(), learners)
 
     def _new_sources(self) -> list[stacking.Stacking]:
         placing = placing_of(self._landscape, self.tier)
         assert isinstance(placing, Placing)
         self.is_whole = placing.is_whole
+        state = {"allowance": _WORK_AN_EPISODE, "workers": len(self._buffers)}
         return [
-            new_stacking(self._landscape, placing, candidates, self._OPTIONS, worker=n, **self._start)
+            padded(new_stacking(self._landscape, placing, candidates, _OPTIONS, worker=n, **state))
             for n, candidates in enumerate(self._buffers)
         ]
 
@@ -70,9 +60,9 @@ class StackingRunner(LearningRunner):
             source.state["limit"] = standings.limit
 
     def widen(self) -> None:
-        """Go on to the next tier, which has a placing, with what was learned."""
+        """Go on to the next tier, which has a placing."""
         self.tier += 1
-        self.sources = [padded(source) for source in self._new_sources()]
+        self.sources = self._new_sources()
         for learner in self.learners:
             learner.run_state["status"] = codes.RUNNING
 

@@ -12,11 +12,9 @@ from branewalk.agents.stacking.catalogue import TooCostly
 from branewalk.agents.stacking.level_code import Placing, level_placing
 from branewalk.agents.stacking.plan import tier_radii
 from branewalk.agents.stacking.sparse_code import sparse_placing
-from branewalk.agents.td.features import WEIGHTS, new_feature_cells
 from branewalk.landscape.arrays import MANY_COORDINATES
 from branewalk.landscape.compiler.circuit import LARGEST
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.symmetry.group import SymmetryGroup
 
 _TREE_SPACE = 2**24  # 64 MB of open branches for each worker
 
@@ -63,15 +61,12 @@ def new_stacking(
     levels["cost"] = 2**40
     if placing.action_sizes is None:
         assert placing.layout is not None
-        levels["first_feature"] = [0, *accumulate(level.choices for level in placing.levels)]
+        levels["first_size"] = [0, *accumulate(level.choices for level in placing.levels)]
         levels["table"][:-1], levels["width"][:-1] = np.transpose(placing.layout)
         levels["low"][:-1] = [landscape.ranges[level.cell[0]][0] for level in placing.levels]
-        features = np.zeros((levels["first_feature"][-1], 2), dtype=np.int32)
+        sizes = np.zeros(levels["first_size"][-1], dtype=np.float32)
     else:
-        own = 1 + (WEIGHTS // 2 + np.arange(len(placing.action_sizes))) % WEIGHTS
-        features = np.column_stack([own, stacking.SIZE_UNIT * np.log2(1 + placing.action_sizes**2)]).astype(
-            np.int32
-        )
+        sizes = np.log2(1 + placing.action_sizes**2).astype(np.float32)
     derived = {"depth": -1, "top": 2, "crowded": _TREE_SPACE, "finishing_row": -1 if placing.levels else 0}
     derived |= {"limit": LARGEST, "limit_slot": placing.limit_slot}
     return stacking.Stacking(
@@ -82,10 +77,6 @@ def new_stacking(
         np.empty(placing.list_space + 1, dtype=np.int32),
         np.empty(_TREE_SPACE + 4 * (placing.list_space + len(levels)), dtype=np.int32),
         np.zeros(options, dtype=np.int64),
-        features,
-        np.zeros(len(landscape.coordinates), dtype=np.int64),
-        new_feature_cells(
-            [level.cell for level in placing.levels] or [(0,)], landscape.derived(SymmetryGroup)
-        ),
+        sizes,
         candidates,
     )

@@ -2,6 +2,9 @@
 
 An episode runs from the empty point, backing up from dead ends, until its allowance is spent. The tree of open
 branches is kept between episodes, so nothing is searched twice, and a closed root proves completeness.
+
+The options have no features, so the policy follows the fixed rule alone: small numbers first. Values learned for
+each block were tried, and found the exits no sooner.
 """
 
 import math
@@ -12,7 +15,6 @@ from numpy.typing import NDArray
 
 from branewalk.agents.native.randomness import chain, draw_below
 from branewalk.agents.shared.candidates import Candidates, record
-from branewalk.agents.td.features import FeatureCells, orbit_hash, weight_index
 from branewalk.agents.td.learner import EXHAUSTED, Learner, has_budget
 from branewalk.agents.td.loop import move_source
 from branewalk.landscape.arrays import Integers
@@ -20,8 +22,6 @@ from branewalk.landscape.compiler.circuit import LARGEST
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_int
 
-FEATURES = 2
-SIZE_UNIT = 1024  # Sizes are kept as integers.
 _WORK_A_PLACING = _WORK_AN_OPTION = 100  # measured, beside the generated code's own work
 # Placings that cost less than weighing a few options, and of which most fail, are tried without weighing.
 _CHEAP_PLACING, _MOSTLY = 700, 0.6
@@ -40,9 +40,6 @@ STATE = np.dtype(
         ("limit", np.int64),  # the score that a point must reach, and where generated code reads it, or -1
         ("limit_slot", np.int64),
         ("closed", np.float64),  # the share of the tree that is closed, if siblings were equally large
-        ("exit_reward", np.float64),
-        ("pitfall_reward", np.float64),
-        ("step_reward", np.float64),
     ],
     align=True,
 )
@@ -55,11 +52,9 @@ LEVEL = np.dtype(
         ("table", np.int64),
         ("width", np.int64),  # 0 for a range
         ("low", np.int64),
-        ("first_feature", np.int64),
+        ("first_size", np.int64),
         ("cost", np.int64),  # the work of the last placing at this level
         ("deaths", np.float64),  # the recent share of its placings that met a dead end at once
-        ("offers", np.int64),
-        ("mean_size", np.float64),
         ("node", np.int64),
         ("entry", np.int64),
         ("path", np.uint64),
@@ -83,9 +78,7 @@ class Stacking(NamedTuple):
     lists: NDArray[np.int32]
     tree: NDArray[np.int32]
     offered: Integers
-    known_features: NDArray[np.int32]
-    scratch: Integers
-    feature_cells: FeatureCells
+    sizes: NDArray[np.float32]  # of each level's choices; 0 until known
     candidates: Candidates
 
 
@@ -117,12 +110,7 @@ def _offer(source: Stacking, learner: Learner) -> int:
     for option in range(count):
         entry = node + 2 + 2 * (option if count == tree[node] else draw_below(run_state, tree[node]))
         source.offered[option] = entry
-        learner.sizes[option] = _describe(source, state.depth, tree[entry], learner.features[option])
-        level.offers += 1
-        level.mean_size += (learner.sizes[option] - level.mean_size) / min(level.offers, 1000)
-    for option in range(count):
-        learner.sizes[option] -= level.mean_size
-    run_state.origin, run_state.slot = state.depth - 1, state.depth
+        learner.sizes[option] = _size(source, level, tree[entry])
     return count
 
 
@@ -141,12 +129,10 @@ def _take(source: Stacking, learner: Learner, choice: int) -> tuple[float, bool]
     if opened:
         source.tree[level.entry + 1] = source.levels[depth + 1].node
         state.depth += 1
-        return state.step_reward, False
+        return 0.0, False
     _close(source, depth)
     state.closed += level.share
-    if not completes:
-        return state.pitfall_reward * (last - depth) / last, True
-    return state.exit_reward if record(source.candidates, run_state, source.memory) else 0.0, True
+    return 1.0 if completes and record(source.candidates, run_state, source.memory) else 0.0, True
 
 
 @inlined
@@ -214,21 +200,14 @@ def _close(source: Stacking, depth: int) -> None:
 
 
 @inlined
-def _describe(source: Stacking, depth: int, row: int, features: NDArray[np.int32]) -> float:
-    """Write a choice's features: its values up to symmetry, and the level. Return its size, log2(1 + Σx²)."""
-    level = source.levels[depth]
-    known = source.known_features[level.first_feature + row]
-    if known[0] == 0:
-        size = 0.0
-        for i in range(source.feature_cells.spans[depth, 1] - source.feature_cells.spans[depth, 0]):
-            source.scratch[i] = (
-                source.table[level.table + row * level.width + i] if level.width else row + level.low
-            )
-            size += float(source.scratch[i]) ** 2
-        known[0] = weight_index(orbit_hash(source.feature_cells, depth, source.scratch)) + 1
-        known[1] = int(SIZE_UNIT * math.log2(1 + size))
-    features[0], features[1] = known[0] - 1, depth
-    return float(known[1] / SIZE_UNIT)
+def _size(source: Stacking, level: Any, row: int) -> float:
+    """A choice's log2(1 + Σx²), which is worked out when it is first needed."""
+    if source.sizes[level.first_size + row] == 0:
+        squares = 0.0 if level.width else float(row + level.low) ** 2
+        for i in range(level.width):
+            squares += float(source.table[level.table + row * level.width + i]) ** 2
+        source.sizes[level.first_size + row] = math.log2(1 + squares)
+    return float(source.sizes[level.first_size + row])
 
 
 move_source(Stacking, _offer, _take)

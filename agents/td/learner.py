@@ -22,8 +22,9 @@ RUN_STATE = np.dtype(
         ("last_step", np.int64),
         ("last_work", np.int64),
         ("status", np.int64),
-        ("origin", np.int64),  # the row of `trail` that led to the options on offer, or -1
-        ("slot", np.int64),  # the row of `trail` for the option that is taken
+        ("continues", np.bool_),  # whether the options on offer follow from the last one taken
+        ("taken_size", np.float64),  # of that option, which awaits its update
+        ("reward", np.float64),
     ],
     align=True,
 )
@@ -50,7 +51,7 @@ LEARNING = np.dtype(
     ],
     align=True,
 )
-_DEFAULTS = {"origin": -1, "sharpness": 1.0, "clip": np.inf, "least_scale": -np.inf}
+_DEFAULTS = {"sharpness": 1.0, "clip": np.inf, "least_scale": -np.inf}
 
 
 class Learner(NamedTuple):
@@ -64,13 +65,11 @@ class Learner(NamedTuple):
     features: NDArray[np.int32]
     sizes: NDArray[np.float64]
     values: NDArray[np.float64]
-    trail: NDArray[np.int32]  # the features of options taken, which await their update
-    trail_sizes: NDArray[np.float64]
-    rewards: NDArray[np.float64]
+    taken_features: NDArray[np.int32]
 
 
 def new_learner(
-    seed: np.random.SeedSequence, weights: int, options: int, features: int, trail: int = 1, **fields: float
+    seed: np.random.SeedSequence, weights: int, options: int, features: int, **fields: float
 ) -> Learner:
     """A learner with zero weights. Each of `fields` sets the field of that name, in whichever record has it."""
     counts = fields.get("rate_decay") or fields.get("policy") == OPTIMISTIC
@@ -89,9 +88,7 @@ def new_learner(
         np.zeros((options, features), dtype=np.int32),
         np.zeros(options),
         np.zeros(options),
-        np.zeros((trail, features), dtype=np.int32),
-        np.zeros(trail),
-        np.zeros(trail),
+        np.zeros(features, dtype=np.int32),
     )
     return padded(learner)
 

@@ -3,8 +3,7 @@
 A move source is a named tuple of arrays with two compiled functions, registered by `move_source`:
 
 - `offer(source, learner)` writes the options' features and sizes, and returns how many there are. It may
-  return 0, and is then asked again. It sets `run_state.origin` to the row of the trail that led here, or -1 at the
-  start of an episode.
+  return 0, and is then asked again. It sets `run_state.continues`, which is false at the start of an episode.
 - `take(source, learner, choice)` makes the move, and returns its reward and whether it is terminal.
 
 Either adds what it spends to `run_state.steps` and `run_state.work`, and may end the call by setting
@@ -62,28 +61,27 @@ def run(source: Any, learner: Learner) -> None:
             learner.values[option] = value_of(learner, learner.features[option], learner.sizes[option])
         choice = choose(learner, count)
         if learns:
-            if run_state.origin >= 0:
-                _learn(learner, run_state.origin, count, choice)
-            learner.trail_sizes[run_state.slot] = learner.sizes[choice]
-            for i in range(learner.features.shape[1]):
-                learner.trail[run_state.slot, i] = learner.features[choice, i]
-        learner.rewards[run_state.slot], terminal = take(source, learner, choice)
+            if run_state.continues:
+                _learn(learner, count, choice)
+            run_state.taken_size = learner.sizes[choice]
+            for i in range(len(learner.taken_features)):
+                learner.taken_features[i] = learner.features[choice, i]
+        run_state.reward, terminal = take(source, learner, choice)
         if learns and terminal:
-            _learn(learner, run_state.slot, np.int64(0), choice)
+            _learn(learner, np.int64(0), choice)
 
 
 @inlined
-def _learn(learner: Learner, row: int, count: int, choice: int) -> None:
-    """Update the option in this row of the trail, after which `count` options were on offer."""
-    learning, next_values = learner.learning[0], learner.values[:count]
-    reward = learner.rewards[row]
+def _learn(learner: Learner, count: int, choice: int) -> None:
+    """Update the option that was taken last, after which `count` options are on offer."""
+    learning, next_values, reward = learner.learning[0], learner.values[:count], learner.run_state[0].reward
     if learning.logarithmic:
         following = _target(learning.rule, 0.0, 1.0, next_values, choice) if count else -math.inf
         following = math.exp(min(following, _LARGEST_EXPONENT))
         target = math.log(max(temporal_difference_target(reward, learning.discount, following), 0.0))
     else:
         target = _target(learning.rule, reward, learning.discount, next_values, choice) if count else reward
-    move_towards(learner, learner.trail[row], learner.trail_sizes[row], target)
+    move_towards(learner, learner.taken_features, learner.run_state[0].taken_size, target)
 
 
 @inlined

@@ -10,7 +10,7 @@ from branewalk.agents.native.padding import padded
 from branewalk.agents.native.records import new_record
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.candidates import Candidates
-from branewalk.agents.shared.learning_runner import LoopRunner, worker_seeds
+from branewalk.agents.shared.loop_runner import LoopRunner, worker_seeds
 from branewalk.agents.shared.move_table import new_position, start_of
 from branewalk.agents.shared.point_code import PointCode
 from branewalk.agents.shared.standings import Standings

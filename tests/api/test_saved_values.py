@@ -35,20 +35,20 @@ def test_only_our_plain_arrays_are_loaded(tmp_path):
             branewalk.load_values(tmp_path / f"{name}.npz")
 
 
-def test_a_file_of_format_1_loads_whole_and_steers_stacking(tmp_path):
-    """As the first release wrote it: 2**17 weights and then the slope, also for the walk, which now has none."""
-    arrays = {name: np.zeros(2**17 + 1, dtype=np.float32) for name in ("stacking", "walk")}
-    arrays["stacking"][-1], arrays["walk"][:3] = 5, [0.5, -1, 2]
+def test_a_file_of_the_first_release_loads_whole_and_is_handed_on(tmp_path):
+    """It held 2**17 weights and a slope each for stacking and the walk, which no longer learn."""
+    arrays = {name: np.linspace(-1, 1, 2**17 + 1, dtype=np.float32) for name in ("stacking", "walk")}
     np.savez_compressed(tmp_path / "old.npz", branewalk_values=1, **arrays)
-    loaded = branewalk.load_values(tmp_path / "old.npz")
-    assert {name: values.tolist() for name, values in loaded.items()} == {
-        name: values.tolist() for name, values in arrays.items()
-    }
+    write_campaign(tmp_path)
+    settings = {"moves": "walk", "steps": 5000, "workers": 1}
+    result = branewalk.search(
+        f"{tmp_path}/mine.py:triples", values=branewalk.load_values(tmp_path / "old.npz"), **settings
+    )
+    assert sorted(result.values) == ["frontier", "stacking", "walk"]
+    assert all(np.array_equal(result.values[name], arrays[name]) for name in arrays)
 
-    landscape = branewalk.Landscape("square")
-    landscape.coordinate("x", 0, 30, 2)
-    settings = {"moves": "stacking", "steps": 100, "workers": 1, "learning_rate": 0}
-    small_first = branewalk.search(landscape, **settings)
-    large_first = branewalk.search(landscape, values=loaded, **settings)
-    assert small_first.vacua["x_0"].max() < large_first.vacua["x_0"].min()
-    assert np.array_equal(large_first.values["walk"], arrays["walk"])
+
+def test_a_search_that_needed_no_learning_saves_empty_values(tmp_path):
+    write_campaign(tmp_path)
+    branewalk.save_values(branewalk.search(f"{tmp_path}/mine.py:triples").values, tmp_path / "none.npz")
+    assert branewalk.load_values(tmp_path / "none.npz") == {}

@@ -1,4 +1,4 @@
-"""A learned value function on disk: a NumPy archive of plain arrays, one for each kind of move."""
+"""A learned value function on disk: a NumPy archive of plain arrays, one for each method that learns."""
 
 import os
 import zipfile
@@ -27,9 +27,7 @@ def check_values_options(agent: str, start_from: Path | None, save_to: Path | No
 
 
 def save_values(values: Mapping[str, NDArray[np.float32]], path: str | os.PathLike[str]) -> None:
-    """Save `result.values`, whole or not at all."""
-    if not values:
-        raise InputError(f"the search learned no values, so {path} is not written")
+    """Save `result.values`, whole or not at all. They are empty if no method that learns had to run."""
     arrays: dict[str, Any] = {_MARK: FORMAT, **values}
     with whole_file(Path(path)) as file:
         np.savez_compressed(file, **arrays)
@@ -50,6 +48,6 @@ def load_values(path: str | os.PathLike[str]) -> dict[str, NDArray[np.float32]]:
         raise refusal
     if (version := arrays.pop(_MARK).tolist()) != FORMAT:
         raise InputError(f"{path} has format {version}, and this branewalk reads format {FORMAT}; upgrade it")
-    if not arrays or any(array.dtype.kind != "f" for array in arrays.values()):
+    if any(array.dtype.kind != "f" for array in arrays.values()):
         raise refusal
     return arrays
