@@ -103,7 +103,7 @@ def diophantine():
         x, y = landscape.coordinate("x", 1, 1000, shape=4), landscape.coordinate("y", 1, 1000)
         landscape.target("sum", sympy.Eq(sum(x**5), y**5))
         landscape.interchangeable(x)
-        result = branewalk.search(landscape, moves=method, seconds=20, workers=1)
+        result = branewalk.search(landscape, moves=method, seconds=15, workers=1)
         print(f"fifth powers, {method}: {result} in {result.seconds:.1f} s", flush=True)
 
 
