@@ -1,6 +1,7 @@
 """Which edits leave a stored landscape the same one, and which start it afresh."""
 
 import warnings
+from fractions import Fraction
 
 import pytest
 from campaign_files import register, run_here
@@ -137,3 +138,12 @@ def test_a_built_in_is_known_by_its_version_and_by_what_a_user_adds(tmp_path, mo
     assert number(extended) == [2]
     monkeypatch.setitem(PHYSICS_VERSIONS, "cliff", 2)
     assert number("cliff") == [3]
+
+
+def test_a_decimal_parameter_is_the_same_as_a_float_and_as_a_fraction(tmp_path):
+    def number(value):
+        landscape = branewalk.Landscape("mine", {"share": value})
+        landscape.coordinate("x", 1, 3)
+        return register({"landscapes": [landscape], "steps": 9}, tmp_path / "s.db")
+
+    assert [number(x) for x in ("1/10", Fraction(1, 10), 0.1, Fraction(1, 3))] == [[1], [1], [1], [2]]
