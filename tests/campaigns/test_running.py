@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 
@@ -58,6 +59,22 @@ def test_a_killed_campaign_keeps_its_finds_and_ends_as_an_undisturbed_one(tmp_pa
     for store in (calm, killed):
         branewalk.open_store(store).export(store.with_suffix(".csv"))
     assert calm.with_suffix(".csv").read_bytes() == killed.with_suffix(".csv").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "killpg"), reason="needs process groups")
+def test_ctrl_c_reaches_the_workers_too_and_ends_the_campaign_cleanly(tmp_path):
+    plan, store = write_campaign(tmp_path, entry="parameters = { pause = 0.002 }"), tmp_path / "s.db"
+    options = {"stderr": subprocess.PIPE, "start_new_session": True}
+    with process("branewalk", "campaign", plan, "--store", store, "--workers", 1, **options) as run:
+        wait_for_half_done_run(store)
+        os.killpg(run.pid, signal.SIGINT)
+        # This returns only once the workers, which share the pipe, have ended as well.
+        message = run.communicate(timeout=60)[1]
+    assert (run.returncode, message) == (
+        130,
+        "Interrupted. The finds are saved; the same command goes on from here.\n",
+    )
 
 
 def test_a_full_disk_corrupts_nothing(tmp_path):

@@ -23,13 +23,12 @@ from branewalk.api.exporting import write_table
 from branewalk.campaigns.events import ESTIMATE
 from branewalk.campaigns.storage.completeness import Standing, standing
 from branewalk.campaigns.storage.database import connected
-from branewalk.campaigns.storage.entries import Choice, Entry, choose, listing, read_entries, settings_words
+from branewalk.campaigns.storage.entries import Choice, Entry, choose, described_run, listing, read_entries
 from branewalk.campaigns.storage.ranking import values_over_time, wanted_by_run
 from branewalk.campaigns.storage.tables import sighting_rows, stored_table
 from branewalk.landscape.errors import InputError
 
 _RUN_COLUMNS = ("state", "attempts", "version", "stop", "complete", "steps", "seconds", "found", "error")
-_NOT_METHOD = ("agent", "seed", "steps", "seconds", "workers")
 
 
 class Store:
@@ -52,7 +51,7 @@ class Store:
         """A replaced definition comes only if `replaced` is set, or if nothing else was asked for."""
         with connected(self.path) as database:
             matches = choose(read_entries(database), landscape)
-        return matches if replaced else [entry for entry in matches if not entry.replaced] or matches
+        return matches if replaced else _without_replaced(matches)
 
     def refuse_contradictions(self, entries: Sequence[Entry]) -> None:
         """Raise an error if the runs of one of these landscapes disagree with one that is complete."""
@@ -88,7 +87,9 @@ class Store:
         with connected(self.path) as database:
             for entry in self.entries(landscape, replaced=landscape is None):
                 for run, chosen, text, *rest in database.execute(query, [entry.number]):
-                    rows.append((run, entry.label, *_described(json.loads(chosen), json.loads(text)), *rest))
+                    rows.append(
+                        (run, entry.label, *described_run(json.loads(chosen), json.loads(text)), *rest)
+                    )
         names = ["run", "landscape", "agent", "seed", "method", "budget", "settings", *_RUN_COLUMNS]
         types = {"run": "int64", "attempts": "int64", "complete": "bool", "seconds": "float64"}
         table = pd.DataFrame(rows, columns=names, dtype=object).astype(
@@ -242,9 +243,10 @@ class Store:
         return stored_table(self.path, entries, undecided)
 
     def _current(self, landscape: Choice) -> list[Entry]:
-        entries = self.entries(landscape)
-        for entry in self.entries(landscape, replaced=True):
-            if entry not in entries:
+        matches = self.entries(landscape, replaced=True)
+        entries = _without_replaced(matches)
+        for entry in matches:
+            if entry.replaced and not entries[0].replaced:
                 [(count,)] = self._query("SELECT count(*) FROM vacua WHERE landscape = ?", entry.number)
                 self._notify(
                     f"Left out an earlier definition of {entry.name}, with {count:,} rows. "
@@ -283,13 +285,8 @@ def open_store(path: str | os.PathLike[str]) -> Store:
     return Store(path)
 
 
-def _described(chosen: dict[str, Any], settings: dict[str, Any]) -> tuple[Any, ...]:
-    """A run's agent, seed, method, budget and settings."""
-    own = {name: value for name, value in chosen.items() if name not in _NOT_METHOD}
-    method = " ".join([chosen.get("agent", settings["agent"]), *settings_words(own)])
-    limits = (("steps", "{:,} steps"), ("seconds", "{:g} s"))
-    budget = " or ".join(form.format(settings[key]) for key, form in limits if settings[key])
-    return settings["agent"], settings["seed"], method, budget, settings
+def _without_replaced(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.replaced] or entries
 
 
 def _warn(message: str) -> None:

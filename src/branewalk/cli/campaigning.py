@@ -45,14 +45,16 @@ def campaign(
         _tell("Interrupted. The finds are saved; the same command goes on from here.")
         raise typer.Exit(INTERRUPTED) from None
     print(f"Runs: {_counts(done)}.")
+    runs = done.store.runs()
+    estimated = set(runs["landscape"][runs["stop"] == "estimated"])
     for row in done.store.landscapes().loc[done.landscapes].reset_index().to_dict("records"):
         undecided = f", {row['undecided']:,} undecided" if row["undecided"] else ""
         proof = "proven complete" if row["complete"] else "not proven complete"
-        counts = list(map(str, done.store.estimates(row["number"])))
+        counts = list(map(str, done.store.estimates(row["number"]))) if row["label"] in estimated else []
         found = [f"{row['vacua']:,} vacua{undecided}, {proof}"] if row["vacua"] or not counts else []
         for text in [*found, *counts]:
             print(_printable(f"{row['number']:>3}  {row['label']}: {text}"))
-    if capped := int((done.store.runs()["stop"] == "max_vacua").sum()):
+    if capped := int((runs["stop"] == "max_vacua").sum()):
         print(f"Runs that stopped at their limit on vacua: {capped:,}. The setting max_vacua raises it.")
     raise typer.Exit(1 if done.failed else 0)
 

@@ -1,4 +1,4 @@
-"""The landscapes in a store: their labels, and which of them a user means."""
+"""The landscapes in a store: their labels and those of their runs, and which of them a user means."""
 
 import json
 import sqlite3
@@ -11,6 +11,7 @@ from branewalk.campaigns.packing import Packing
 from branewalk.landscape.errors import InputError
 
 Choice: TypeAlias = int | str | None
+_NOT_METHOD = ("agent", "seed", "steps", "seconds", "workers")
 
 
 @dataclass
@@ -100,6 +101,15 @@ def settings_words(values: dict[str, Any]) -> list[str]:
         for key, value in values.items()
         if value is not None
     ]
+
+
+def described_run(chosen: dict[str, Any], settings: dict[str, Any]) -> tuple[Any, ...]:
+    """A run's agent, seed, method, budget and settings."""
+    own = {name: value for name, value in chosen.items() if name not in _NOT_METHOD}
+    method = " ".join([chosen.get("agent", settings["agent"]), *settings_words(own)])
+    limits = (("steps", "{:,} steps"), ("seconds", "{:g} s"))
+    budget = " or ".join(form.format(settings[key]) for key, form in limits if settings[key])
+    return settings["agent"], settings["seed"], method, budget, settings
 
 
 def choose(entries: Sequence[Entry], choice: Choice) -> list[Entry]:
