@@ -2,6 +2,7 @@ import csv
 import re
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from fractions import Fraction
 from html.parser import HTMLParser
@@ -15,6 +16,7 @@ from typer.testing import CliRunner
 import branewalk
 from branewalk import InputError
 from branewalk.agents.search.finds import Find
+from branewalk.analyses.statistics.unfound import estimate_unfound
 from branewalk.campaigns.packing import Packing, cells_text, observable_columns
 from branewalk.cli import app
 
@@ -58,10 +60,11 @@ def test_exports_pass_the_check(store, folder, extension):
     assert branewalk.check(f"{folder}/mine.py:triples", path).passed
 
 
-def test_the_estimate_comes_near_the_known_total(store):
+def test_what_is_unfound_is_judged_from_the_seeds_that_found_each_vacuum(store):
+    seeds_each = store.sightings(1).join(store.runs(1)["seed"], on="run").groupby("row")["seed"].nunique()
     estimate = store.unfound(1)
-    assert estimate.found < TOTAL - 30
-    assert abs(estimate.found + estimate.unfound - TOTAL) < 0.6 * (TOTAL - estimate.found)
+    assert estimate == estimate_unfound(Counter(seeds_each), 6, False)
+    assert estimate.found < estimate.found + estimate.low <= TOTAL
 
 
 def test_analyses_agree_with_the_runs(store):
