@@ -24,27 +24,26 @@ RANKS_ABOVE_ONE_PERCENT = dict(enumerate([
     34964540, 41526552, 29715168, 33002111, 22705644, 23840136, 15787132, 15815850, 10063872, 9676932, 5917584,
 ], 14))  # fmt: skip
 
-# Name, parameters, the count from a complete list, and millions of steps.
+# Name, parameters, the count from a complete list, millions of steps, and the number of seeds.
 KNOWN = [
-    ("brane-numbers", {"tadpole": 12, "target": "any"}, 66_326, 1.5),
-    (f"{EXAMPLES}/rigid-flux.toml", {"L": 150}, 18_604, 2),
-    (f"{EXAMPLES}/two_dimensions.py:anomaly_free", {"fermions": 4, "qmax": 20}, 25_770, 3),
-    (f"{EXAMPLES}/chiral-fermions.toml", {"n": 8, "zmax": 12}, 55, 4),
-    (f"{EXAMPLES}/fermat-threefolds.toml", {}, 147, 4),
-    ("line-bundles", {"cicy": 7447, "order": 4}, 432, 3),
+    ("brane-numbers", {"tadpole": 12, "target": "any"}, 66_326, 1.5, 25),
+    (f"{EXAMPLES}/rigid-flux.toml", {"L": 150}, 18_604, 2, 22),
+    (f"{EXAMPLES}/two_dimensions.py:anomaly_free", {"fermions": 4, "qmax": 20}, 25_770, 5, 22),
+    (f"{EXAMPLES}/chiral-fermions.toml", {"n": 8, "zmax": 12}, 55, 4, 18),
+    (f"{EXAMPLES}/fermat-threefolds.toml", {}, 147, 4, 18),
+    ("line-bundles", {"cicy": 7447, "order": 4}, 432, 5, 8),
     # Most of these vacua are large and isolated, so an honest answer at this budget is "no interval".
-    (f"{EXAMPLES}/anomaly-free-atlas.toml", {"qmax": 7}, 3901, 1.5),
+    (f"{EXAMPLES}/anomaly-free-atlas.toml", {"qmax": 7}, 3901, 1.5, 8),
 ]
-SEEDS = 20
 
-# For each number of rows: a threefold of the other benchmarks, and the favourable ones a third and two thirds of
-# the way through the list. For 9 rows they are those at its quartiles. Then millions of steps. 548 is in `ten_rows`.
+# For each number of rows: threefolds, then millions of steps. The first is one of the other benchmarks, as is 548
+# in `ten_rows`. The others are spread evenly over the favourable ones whose Euler number allows the order 2.
 THREEFOLDS = {
-    4: (7862, 7089, 7476, 4),
-    5: (7447, 6235, 6891, 6),
-    6: (5302, 4986, 5970, 10),
+    4: (7862, 7089, 7476, 10),
+    5: (7447, 6235, 6891, 15),
+    6: (5302, 5111, 6081, 10),
     7: (2544, 3575, 4615, 12),
-    8: (2301, 2256, 3067, 15),
+    8: (2301, 2284, 3114, 15),
     9: (1200, 1472, 1994, 20),
     10: (629, 856, 25),
 }
@@ -56,11 +55,9 @@ def untilted(tadpole):
     )
 
 
-def timed(landscape, millions, listing=False, **options):
+def timed(landscape, millions, **options):
     began = time.process_time()
-    result = branewalk.estimate(
-        landscape, steps=int(millions * MILLION), workers=1, listing=listing, **options
-    )
+    result = branewalk.estimate(landscape, steps=int(millions * MILLION), workers=1, listing=False, **options)
     return result, time.process_time() - began
 
 
@@ -103,14 +100,14 @@ def learning(_):
 
 
 def coverage(_):
-    for name, parameters, truth, millions in KNOWN:
+    for name, parameters, truth, millions, seeds in KNOWN:
         landscape = branewalk.load(name, **parameters)
-        results, seconds = zip(*(timed(landscape, millions, seed=100 + n) for n in range(SEEDS)), strict=True)
+        results, seconds = zip(*(timed(landscape, millions, seed=100 + n) for n in range(seeds)), strict=True)
         given = [result for result in results if not result.doubt]
         held = sum(result.low <= truth <= result.high for result in given)
         width = np.median([result.high / result.low for result in given] or np.nan)
         print(
-            f"{landscape.name}: {len(given)} intervals in {SEEDS} runs of {np.median(seconds):.1f} s; {held} hold "
+            f"{landscape.name}: {len(given)} intervals in {seeds} runs of {np.median(seconds):.1f} s; {held} hold "
             f"{truth:,}; median high/low {width:.2f}; by {', '.join(sorted({x.method for x in results}))}"
         )
 
@@ -126,7 +123,7 @@ def rows(cicy_list):
     for count, (*numbers, millions) in THREEFOLDS.items():
         for number in numbers:
             landscape = branewalk.load("line-bundles", cicy=number, cicy_list=cicy_list, order=2)
-            result, seconds = timed(landscape, millions, listing=count < 5)
+            result, seconds = timed(landscape, millions)
             print(f"{count} rows, CICY {number}, {seconds:.0f} s: {result}")
 
 

@@ -227,7 +227,7 @@ def _doubt(runs: list[Measurement], pooling: _Pooling) -> str | None:
         [2 * n >= len(run.parts) for run in runs for n in range(len(run.parts))], dtype=np.int64
     )
     if is_uneven(totals, pooling.steps):
-        return "the parts are too short, and scatter by more than their mean"
+        return "the parts are too short, and scatter widely"
     if groups_disagree(totals, pooling.steps, streams):
         return "independent workers or runs disagree"
     return (

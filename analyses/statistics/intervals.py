@@ -12,6 +12,9 @@ from branewalk.landscape.arrays import Integers, Reals
 # With these limits the intervals held the truth in the tests of benchmarks/estimates.py.
 _FEWEST_PARTS = 12
 _LARGEST_ERROR = 0.2  # the standard error, over the count
+_LARGEST_SCATTER = (
+    0.6  # a part's standard deviation, over the count; above it we met parts of 20 times the mean
+)
 _LARGEST_SHARE = 0.25  # of the count, from one part
 _DISAGREEMENT = 0.002  # how seldom chance alone may make groups of parts look as different
 
@@ -60,12 +63,12 @@ def doubt_about(values: Reals, weights: Reals) -> str | None:
 
 
 def is_uneven(values: Reals, weights: Reals) -> bool:
-    """Whether a part's standard deviation is above its mean.
+    """Whether single parts scatter too much, however many there are.
 
     Such parts are made of a few lucky finds, and a thousand of them can agree and still miss most of the count.
     """
     mean = weighted_mean(values, weights)
-    return mean.error**2 * mean.freedom > 1
+    return mean.error**2 * mean.freedom > _LARGEST_SCATTER**2
 
 
 def groups_disagree(values: Reals, weights: Reals, groups: Integers) -> bool:

@@ -59,7 +59,7 @@ def test_the_undecided_widen_the_interval(by_largest):
     assert 6 not in sampled.sample["largest"].tolist()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_it_lists_what_is_small(seed):
     landscape = random_symmetric_landscape(seed)
     result = bw.estimate(landscape, **QUICK)

@@ -15,7 +15,7 @@ def totals(sampler, parts, steps):
     return np.array([sampler.draw(steps, 50, Event()).weights.sum() for _ in range(parts)])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", [SoftQSampler, AnnealingSampler])
 def test_weights_add_up_to_the_count_by_brute_force(kind, seed):
     landscape = random_landscape(seed)

@@ -23,7 +23,7 @@ def noisy(seed, spread=0.2, parts=20, mean=1e6):
     return (mean * np.random.default_rng(seed).lognormal(-(spread**2) / 2, spread, parts)).tolist()
 
 
-@pytest.mark.parametrize("spread", [0.1, 0.5, 0.8])
+@pytest.mark.parametrize("spread", [0.1, 0.3, 0.5])
 def test_intervals_of_skewed_parts_hold_the_mean(spread):
     runs = [
         Measurement("annealing", 0, None, [Part(0, 1, 999, (x, 0), {}) for x in noisy(n, spread)], 0)

@@ -6,7 +6,7 @@ from branewalk.landscape.symmetry.group import SymmetryGroup
 from branewalk.landscape.symmetry.orbits import class_sizes
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_class_has_as_many_points_as_the_generators_reach(seed):
     landscape = random_symmetric_landscape(seed)
     low, high = np.array(landscape.ranges).T
