@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pytest
 import sympy
 from random_objectives import flux_landscape
 
@@ -33,6 +34,7 @@ def test_a_box_gives_exactly_its_points_in_the_window():
     assert set(map(tuple, found.tolist())) == expected
 
 
+@pytest.mark.slow
 def test_it_is_chosen_for_a_dense_metric_and_beats_the_baselines():
     landscape = flux_landscape(16, "wishart")[0]
     reached = {

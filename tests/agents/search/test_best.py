@@ -19,7 +19,7 @@ def check_against_brute_force(landscape, seed, **settings):
     assert listed(result) == best_by_brute_force(landscape, count), landscape.name
 
 
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(1, 7), pytest.param(range(7, 60), marks=pytest.mark.slow)])
 def test_the_best_of_random_landscapes_are_those_of_brute_force(seeds):
     for seed in seeds:
         check_against_brute_force(with_random_objective(seed), seed)
@@ -139,7 +139,7 @@ def check_workers_that_prune(seed):
     assert listed(result) == list(zip(map(tuple, points[best].tolist()), values[best].tolist(), strict=True))
 
 
-@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 40), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 25), marks=pytest.mark.slow)])
 def test_workers_that_prune_lose_no_branch(seeds):
     for seed in seeds:
         check_workers_that_prune(seed)

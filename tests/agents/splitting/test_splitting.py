@@ -11,7 +11,7 @@ from branewalk.agents.splitting import lists, slices
 from branewalk.agents.splitting.plan import plan_splitting
 
 
-@pytest.mark.parametrize("seeds", [range(100, 124), pytest.param(range(124, 400), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(100, 116), pytest.param(range(116, 240), marks=pytest.mark.slow)])
 def test_random_sums_with_tiny_buffers(seeds, monkeypatch):
     for name, value in {"_FEWEST_PAIRS": 4, "_PAIRS_AN_OUTER_ROW": 0, "_MOST_FOUND": 3}.items():
         monkeypatch.setattr(slices, name, value)

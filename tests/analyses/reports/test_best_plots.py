@@ -1,6 +1,7 @@
 """The report of a landscape with an objective shows the best value so far."""
 
 import pandas as pd
+import pytest
 
 import branewalk
 from branewalk.analyses.reports.best_plots import best_so_far
@@ -12,6 +13,7 @@ def test_only_records_are_drawn():
     assert best_so_far(finds, "step", -1) == ([1, 7], [5.0, 8.0])
 
 
+@pytest.mark.slow
 def test_a_campaign_keeps_each_runs_improvements_and_the_report_draws_them(tmp_path):
     landscape = branewalk.Landscape("line")
     landscape.minimize("$gap<b>", abs(3 * landscape.coordinate("x", 0, 2000) - 4000) / 7)

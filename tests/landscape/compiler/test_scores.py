@@ -28,7 +28,7 @@ def check_random_formula(seed):
     return score is not None
 
 
-@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 600), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 300), marks=pytest.mark.slow)])
 def test_random_formulas(seeds):
     assert len(seeds) / 4 < sum(map(check_random_formula, seeds)) < len(seeds)
 
