@@ -13,13 +13,11 @@ import sympy
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.exact.points import Points
 from branewalk.landscape.formulas.sympy_functions import Expression, all_of, any_of
-from branewalk.models.bundles.geometry import Threefold
+from branewalk.models.bundles.geometry import MOST_ROWS_LISTED, Threefold
 
 RANK = 5
 PAIRS = list(combinations(range(RANK), 2))
 PROOFS = "proved in the manual: line-bundles.md, under 'Why a complete list is complete'"
-
-_MOST_ROWS_LISTED = 7  # with more, stacking never ends anyway, and further facts would only lengthen its code
 
 _zero = partial(sympy.Eq, rhs=0, evaluate=False)
 _at_most = partial(sympy.Le, evaluate=False)
@@ -63,7 +61,8 @@ def add_conditions(
     landscape.implied("signs_of_differences", signs_of_differences)
     # Both lists add up to ind(V), because ind(Λ²V) = ind(V) at rank 5.
     landscape.implied("index_bounds", all_of(*(_at_least(x, -36 * order) for x in [*index, *pair_index])))
-    if threefold.h <= _MOST_ROWS_LISTED:
+    # Where stacking never ends, further facts would only lengthen its code.
+    if threefold.h <= MOST_ROWS_LISTED:
         _add_partial_sums(landscape, threefold, order)
     for name in ("no_zero_subset", "stability", *landscape.implications):
         landscape.vouch(name, PROOFS)

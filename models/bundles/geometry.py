@@ -19,6 +19,9 @@ from branewalk.landscape.errors import InputError
 from branewalk.models.bundles.configurations import Rows, checked_configuration
 from branewalk.models.rows import independent_rows
 
+MOST_ROWS_LISTED = 7
+"""With more rows, a threefold has too many models to list them all, even at small charges."""
+
 
 class Threefold:
     """`intersections[r, s, t]` is d_rst, `c2[r]` is c2(TX)·J_r, and `euler` is the Euler number χ.

@@ -30,7 +30,7 @@ from branewalk.models.bundles.certificates import (
     multiples,
     points_hold,
 )
-from branewalk.models.bundles.geometry import Threefold
+from branewalk.models.bundles.geometry import MOST_ROWS_LISTED, Threefold
 from branewalk.models.bundles.native import run_compiled
 from branewalk.models.bundles.newton import find_points
 from branewalk.models.bundles.simplex import find_combinations
@@ -43,7 +43,9 @@ _ROUNDING = 1e-9
 _EDGE_LENGTHS = (10**3, 10**6)  # the longer edges serve where the gradients are nearly dependent
 _LARGEST_DEGREE, _MOST_MONOMIALS = 3, 700  # of the weights, and of their products with a slope
 _SIMPLEX_WORK = 3 * 10**8  # entries changed by one linear program: about a tenth of a second
-_MOST_UNKNOWNS = 120  # of weights that are solved for on unbounded integers, which then takes about as long
+# Weights that floats miss are solved for on unbounded integers, up to this many. The larger limit takes ten
+# times as long, which pays only on threefolds that can be listed, where one undecided model spoils the list.
+_MOST_UNKNOWNS, _MOST_UNKNOWNS_IF_LISTED = 64, 150
 _BATCH = 1024  # models at a time, so that their arrays stay in the processor's cache
 
 
@@ -115,13 +117,14 @@ class Stability:
         yield Proofs(PositiveCombination, held, (0 * held, weights[held]))
 
     def _polynomial_weights(self, degree: int, charges: Array) -> Found:
+        most_unknowns = _MOST_UNKNOWNS_IF_LISTED if self._h <= MOST_ROWS_LISTED else _MOST_UNKNOWNS
         for i, slopes in enumerate(self.slopes(charges * independent_bundles(charges)[:, :, None])):
             rows = multiples(slopes, degree)
             rows, used = rows[:, rows.any(axis=0)], rows.any(axis=1)
             weights = np.zeros((1, len(rows)), dtype=np.int64)
             weights[:, used] = _combinations(rows[None, used])
             holds = combinations_hold(rows[None], weights)[0]
-            if not holds and 0 < np.count_nonzero(weights) <= _MOST_UNKNOWNS:
+            if not holds and 0 < np.count_nonzero(weights) <= most_unknowns:
                 weights = _exact_weights(rows, weights[0] / abs(weights).max())[None]
                 holds = combinations_hold(rows[None], weights)[0]
             if holds:
