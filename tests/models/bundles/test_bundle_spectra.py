@@ -1,7 +1,11 @@
 """The counts are those of arXiv:1307.4787, and with the block test those of arXiv:2306.03147."""
 
+import tomllib
+from itertools import product
+
 import cloudpickle
 import pytest
+from landscape_files import ROOT
 from sympy.combinatorics import Permutation, PermutationGroup
 
 import branewalk
@@ -60,12 +64,21 @@ def test_the_tetraquadric_at_order_4():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("parameters", "counts"), [({"cicy": 7447, "max_charge": 4}, (93, 89, 45))])
-def test_larger_published_counts(parameters, counts):
-    tables = (
-        listed(**parameters, order=2, target=target) for target in ("index", "no-anti-families", "higgs")
-    )
-    assert tuple(map(len, tables)) == counts
+@pytest.mark.parametrize(
+    ("cicy", "max_charge", "counts"), [(7447, 4, (93, 89, 45)), (5302, 5, (6356, 4360, 3454))]
+)
+def test_larger_counts_at_order_2(cicy, max_charge, counts):
+    # On 5302 the paper has fewer; line-bundle-survey.md says why.
+    table = listed(cicy=cicy, order=2, max_charge=max_charge, spectrum=True)
+    families = table[table["n10bar"] == 0]
+    assert (len(table), len(families), sum(families["n5"] > 0)) == counts
+
+
+def test_the_survey_names_each_of_the_papers_rows_once():
+    entries = tomllib.loads((ROOT / "examples" / "line-bundle-survey.toml").read_text("utf-8"))["landscapes"]
+    choices = ({key: [x] for key, x in e["parameters"].items()} | e.get("sweep", {}) for e in entries)
+    rows = [row for choice in choices for row in product(choice["cicy"], choice["order"])]
+    assert (len(rows), len(set(rows)), len({cicy for cicy, _ in rows})) == (110, 110, 68)
 
 
 @pytest.mark.parametrize(
