@@ -106,15 +106,13 @@ class _LevelCode:
     @cached_property
     def _sample(self) -> dict[int, Integers]:
         """Random choices at every level, as the values of each coordinate."""
-        generator, sample = np.random.default_rng(0), {}
+        generator, sample = np.random.default_rng(0), dict[int, Integers]()
         for level in self.levels:
             if level.rows is not None and level.choices:
                 rows = generator.choice(level.rows, SAMPLE)
             else:
-                ranges = [
-                    (self._circuit.coordinates[i].low, self._circuit.coordinates[i].high) for i in level.cell
-                ]
-                rows = generator.integers(*np.transpose(ranges), (SAMPLE, len(ranges)), endpoint=True)
+                nodes = [self._circuit.coordinates[i] for i in level.cell]
+                rows = np.column_stack([generator.integers(x.low, x.high + 1, SAMPLE) for x in nodes])
             sample.update(zip(level.cell, rows.T, strict=True))
         return sample
 

@@ -31,9 +31,9 @@ from branewalk.models.bundles.certificates import (
     points_hold,
 )
 from branewalk.models.bundles.geometry import MOST_ROWS_LISTED, Threefold
-from branewalk.models.bundles.native import run_compiled
-from branewalk.models.bundles.newton import find_points
-from branewalk.models.bundles.simplex import find_combinations
+from branewalk.models.bundles.numerics.calling import run_compiled
+from branewalk.models.bundles.numerics.newton import find_points
+from branewalk.models.bundles.numerics.simplex import find_combinations
 
 _FIRST_STARTS, _STARTS = 2, 64  # nearly every stable model yields to the first starts of Newton's method
 _SMALL_POINTS = 1024  # integer points that are tried outright, since they make the plainest certificates
@@ -153,7 +153,7 @@ class Stability:
             while len(models):
                 points, directions = _points(slopes, starts, tried)
                 # A point is open while it has been found, but no certificate near it holds.
-                is_open = points.all(axis=1)
+                is_open = points.min(axis=1) > 0
                 at, whole = _rational_points(slopes, points)
                 is_open[at] = False
                 yield Proofs(ExactPoint, models[at], (whole,))

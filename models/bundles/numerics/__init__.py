@@ -1,0 +1,1 @@
+"""Compiled searches in floating point. They propose certificates, and are never trusted."""
