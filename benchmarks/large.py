@@ -13,7 +13,16 @@ from large_cases import LARGE_CASES
 
 import branewalk
 
-COLUMNS = ("case", "seconds", "default", "no learning", "metropolis", "genetic", "over the rival", "over no learning")
+COLUMNS = (
+    "case",
+    "seconds",
+    "default",
+    "no learning",
+    "metropolis",
+    "genetic",
+    "over the rival",
+    "over no learning",
+)
 TUNING_SEED = 1000
 
 
@@ -36,8 +45,15 @@ def run_case(name, seeds):
     case = LARGE_CASES[name]
     classes(case, TUNING_SEED, 1)  # imports, and loads the machine code
     temperature = best_temperature(case)
-    contenders = ({}, {"learning_rate": 0}, {"agent": "metropolis", "temperature": temperature}, {"agent": "genetic"})
-    counts = [[classes(case, seed, case.seconds, **settings) for settings in contenders] for seed in range(seeds)]
+    contenders = (
+        {},
+        {"learning_rate": 0},
+        {"agent": "metropolis", "temperature": temperature},
+        {"agent": "genetic"},
+    )
+    counts = [
+        [classes(case, seed, case.seconds, **settings) for settings in contenders] for seed in range(seeds)
+    ]
     default, fixed, metropolis, genetic = map(statistics.median, zip(*counts, strict=True))
     # A rival that finds nothing is credited with one class.
     lead = default / max(metropolis, genetic, 1)

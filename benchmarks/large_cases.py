@@ -49,12 +49,16 @@ def wishart():
 
 _FOR_BUNDLES = (0.25, 0.3, 0.36, 0.44)
 LARGE_CASES = {
-    "line bundles, 6 rows (5302)": LargeCase(partial(branewalk.load, "line-bundles", cicy=5302), 5, (0.3, 0.36, 0.44)),
+    "line bundles, 6 rows (5302)": LargeCase(
+        partial(branewalk.load, "line-bundles", cicy=5302), 5, (0.3, 0.36, 0.44)
+    ),
     "line bundles, 7 rows (2544)": LargeCase(partial(line_bundles, 2544), 5, _FOR_BUNDLES),
     "line bundles, 8 rows (2301)": LargeCase(partial(line_bundles, 2301), 5, _FOR_BUNDLES),
     "line bundles, 10 rows (548)": LargeCase(partial(line_bundles, 548), 8, _FOR_BUNDLES),
     "line bundles, 12 rows (232)": LargeCase(partial(line_bundles, 232), 8, _FOR_BUNDLES),
     "monads": LargeCase(partial(branewalk.load, EXAMPLES / "bicubic-monads.toml"), 3, (0.45, 0.6, 0.8, 1.1)),
     "Wishart fluxes": LargeCase(wishart, 2, (0.7, 1.1, 2, 4)),
-    "D6, two hidden stacks": LargeCase(partial(branewalk.load, "standard-model", hidden=[1, 1]), 3, (0.3, 0.45, 0.7)),
+    "D6, two hidden stacks": LargeCase(
+        partial(branewalk.load, "standard-model", hidden=[1, 1]), 3, (0.3, 0.45, 0.7)
+    ),
 }

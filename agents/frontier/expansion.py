@@ -10,11 +10,11 @@ from branewalk.agents.frontier.evaluation import ENERGY, ENERGY_UNIT, IMPLIED_EN
 from branewalk.agents.frontier.features import describe, describe_siblings
 from branewalk.agents.frontier.open_points import new_row
 from branewalk.agents.frontier.state import FROM_RANDOM, Frontier
-from branewalk.agents.frontier.verdicts import chance_to_pass, doubt_of, hand_over, objective_energy
+from branewalk.agents.frontier.verdicts import hand_over, objective_energy
 from branewalk.agents.native.hash_sets import first_sight
 from branewalk.agents.native.randomness import draw_fraction
 from branewalk.agents.shared.position import draw_variant, prepare_variant
-from branewalk.agents.td.learner import RUNNING, Learner
+from branewalk.agents.td.learner import BUFFER_FULL, Learner
 from branewalk.landscape.compiler.vector_code import LANES, SCORE
 from branewalk.landscape.jit.decorators import inlined
 
@@ -64,6 +64,8 @@ def expand(source: Frontier, learner: Learner, with_itself: bool) -> None:
         for i in range(len(rows)):
             features = source.open_points.features[rows[i]]
             describe_siblings(expansion.reward, expansion.met_again, expansion.kept, features)
+    if source.candidates.waiting[0] + len(source.offered) > len(source.candidates.points):
+        run_state.status = BUFFER_FULL  # The next expansion might not find room for its candidates.
     if source.episodes[0].kind != FROM_RANDOM:
         expansion.ceiling = max(expansion.ceiling + _CEILING_RATE * (expansion.wanted - expansion.kept), 0.0)
 
@@ -103,7 +105,7 @@ def _evaluate_lanes(source: Frontier, learner: Learner, filled: int) -> None:
     # A descent from a random point needs its best child, however high that is.
     is_descent = source.episodes[0].kind == FROM_RANDOM
     for lane in range(filled):
-        if results[ENERGY, lane] != WALL and expansion.options < len(source.offered):
+        if results[ENERGY, lane] != WALL and expansion.kept < len(source.offered):
             energy = ENERGY_UNIT * (results[ENERGY, lane] + _IMPLIED_WEIGHT * results[IMPLIED_ENERGY, lane])
             score = source.evaluator.scratch[SCORE, lane]
             total = energy + max(objective_energy(source.checking[0], score), 0.0)
@@ -132,18 +134,10 @@ def _keep_if_new(source: Frontier, learner: Learner, lane: int, energy: float, t
         squares += float(point[i]) ** 2
     describe(source.evaluator.results, lane, source.hashes, squares, features)
     entry.size = energy + _PULL * math.log(1 + min(squares, len(point) * _PULL_ENDS_AT**2))
-    entry.score, entry.doubt = source.evaluator.scratch[SCORE, lane], 0.0
-    entry.unchecked = total == 0
-    if entry.unchecked:
-        chance = chance_to_pass(learner.weights, features) if source.checking[0].can_fail else 1.0
-        entry.doubt = doubt_of(chance)
-        if chance >= source.checking[0].least_chance and run_state.status == RUNNING:
-            is_new, awaits_verdict = hand_over(source, run_state, row)
-            expansion.reward += chance * is_new
-            if awaits_verdict:
-                return
-    source.offered[expansion.options] = row
-    expansion.options += 1
+    entry.score = source.evaluator.scratch[SCORE, lane]
+    if total > 0 or not hand_over(source, learner, row):
+        source.offered[expansion.options] = row
+        expansion.options += 1
 
 
 @inlined

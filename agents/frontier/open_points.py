@@ -31,8 +31,6 @@ ENTRY = np.dtype(
     [
         ("score", np.int64),  # the objective's
         ("size", np.float32),  # the energy, and what else is known to count against the point
-        ("doubt", np.float32),  # what counts against it only until it is checked
-        ("unchecked", np.bool_),  # a candidate that has not been handed over for the exact check
     ],
     align=True,
 )

@@ -9,12 +9,12 @@ from branewalk.agents.frontier import source as _registers_the_source  # noqa: F
 from branewalk.agents.frontier.features import WEIGHTS
 from branewalk.agents.frontier.setup import OPTIONS, new_frontier
 from branewalk.agents.frontier.state import Frontier
-from branewalk.agents.frontier.tuning import CheckingBar, share_out_episodes, thin_out_moves
+from branewalk.agents.frontier.tuning import share_out_episodes, thin_out_moves
 from branewalk.agents.frontier.verdicts import take_verdicts
 from branewalk.agents.native.hash_sets import first_sight
 from branewalk.agents.native.padding import padded
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.candidates import Candidates, work_a_check
+from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.loop_runner import LoopRunner, exploration_of, worker_seeds
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT
 from branewalk.agents.shared.standings import Standings
@@ -69,21 +69,16 @@ class FrontierRunner(LoopRunner):
         super().__init__(sources, [new_learner(seed, WEIGHTS, OPTIONS, features, **fields) for seed in seeds])
         for source in sources:
             source.checking["rate"] = _VERDICT_RATE if rate else 0
-        self._bars = [CheckingBar(landscape.derived(work_a_check)) for _ in buffers]
-        self._last_work = [0] * len(buffers)
         self._verdicts, self._claims = [_NO_VERDICTS] * len(buffers), [_NO_CLAIMS] * len(buffers)
         self._catch_up = compiled(_catch_up, self.sources[0], self.learners[0], _NO_VERDICTS, _NO_CLAIMS)
 
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
         claims = np.concatenate([_NO_CLAIMS, *self._claims[:worker], *self._claims[worker + 1 :]])
         self._catch_up(self.sources[worker], self.learners[worker], self._verdicts[worker], claims)
-        steps, self._last_work[worker] = super().run(worker, steps, work)
-        return steps, self._last_work[worker]
+        return super().run(worker, steps, work)
 
     def judged(self, worker: int, verdicts: NDArray[np.int8]) -> None:
-        passed = self._verdicts[worker] = (verdicts == NEW_EXIT) | (verdicts == KNOWN_EXIT)
-        bar = self._bars[worker].least_chance(self._last_work[worker], len(passed), int(passed.sum()))
-        self.sources[worker].checking["least_chance"] = bar
+        self._verdicts[worker] = (verdicts == NEW_EXIT) | (verdicts == KNOWN_EXIT)
 
     def between_rounds(self) -> None:
         for worker, source in enumerate(self.sources):

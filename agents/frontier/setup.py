@@ -11,7 +11,7 @@ from branewalk.agents.frontier.state import CHECKING, EPISODES, EXPANSION, MOVE,
 from branewalk.agents.frontier.tuning import FIRST_SHARES
 from branewalk.agents.native.hash_sets import new_hash_set
 from branewalk.agents.native.records import new_record
-from branewalk.agents.shared.candidates import Candidates, work_a_check
+from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.move_table import new_position, start_of
 from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import requirements
@@ -62,9 +62,7 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
             EPISODES, {"shares": FIRST_SHARES, "origin_of_start": origin_of_start, **rewards}
         ),
         expansion=new_record(EXPANSION, costs),
-        checking=new_record(
-            CHECKING, {"can_fail": can_fail, "work_a_check": landscape.derived(work_a_check)}
-        ),
+        checking=new_record(CHECKING, {"can_fail": can_fail}),
         position=position,
         start=start,
         finds=np.zeros((MOST_STARTS, size), dtype=np.int64),

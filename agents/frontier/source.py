@@ -12,7 +12,7 @@ from typing import Any
 from branewalk.agents.frontier.expansion import expand
 from branewalk.agents.frontier.open_points import BY_VALUE, bucket_of, give_back, pop, push, top_bucket
 from branewalk.agents.frontier.state import FROM_ENERGY, FROM_FIND, FROM_RANDOM, FROM_VALUE, Frontier
-from branewalk.agents.frontier.verdicts import hand_over, size_of
+from branewalk.agents.frontier.verdicts import size_of
 from branewalk.agents.native.randomness import draw_fraction
 from branewalk.agents.shared.position import (
     STATED,
@@ -82,13 +82,10 @@ def _go_to_option(source: Frontier, learner: Learner, choice: int) -> bool:
         if option != choice or not goes_on:
             by_value, by_energy = learner.values[option], slope * learner.sizes[option]
             push(open_points, source.offered[option], by_value + shift, by_energy + shift)
-    if not goes_on or (
-        open_points.entries[row].unchecked and hand_over(source, learner.run_state[0], row)[1]
-    ):
-        return False
-    go_to(source.position, open_points.points[row])
-    give_back(open_points, row)
-    return True
+    if goes_on:
+        go_to(source.position, open_points.points[row])
+        give_back(open_points, row)
+    return goes_on
 
 
 @inlined
@@ -116,7 +113,7 @@ def _move_centre(episodes: Any, reward: float, slope: float) -> None:
 def _begin_episode(source: Frontier, run_state: Any) -> None:
     """Put the best open point on offer, or go to a start."""
     episodes = source.episodes[0]
-    _choose_kind(episodes, run_state.work + source.checking[0].work)
+    _choose_kind(episodes, run_state.work)
     if episodes.kind < FROM_RANDOM:
         source.offered[0] = pop(source.open_points, episodes.kind)
         if source.offered[0] >= 0:

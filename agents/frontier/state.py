@@ -58,10 +58,7 @@ CHECKING = np.dtype(
     [
         ("can_fail", np.bool_),  # whether the exact check knows of conditions that compiled code does not
         ("awaited", np.int64),  # how many rows of `Frontier.awaiting` are filled
-        ("work_a_check", np.int64),
-        ("work", np.int64),  # that the checks have taken so far
-        ("least_chance", np.float64),  # a candidate that is less likely to pass the exact check must wait
-        ("rate", np.float64),  # at which that chance is learned
+        ("rate", np.float64),  # at which the chance to pass is learned
         ("limit", np.int64),  # of the objective's score, as in `Standings`
         ("spread", np.float64),  # 0 while there is no limit
     ],

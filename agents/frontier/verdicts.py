@@ -1,8 +1,7 @@
 """Handing candidates to the exact check, and learning from its verdicts.
 
-A verdict comes at the end of the round, and costs far more than an evaluation. So a logistic regression on a
-candidate's features predicts it. The prediction is the reward, and unlikely candidates wait for the check.
-Where compiled code decides every condition by itself, none of this is needed.
+A verdict comes only at the end of the round. So a logistic regression on a candidate's features predicts it, and
+the predicted chance to pass is paid at once. Where compiled code decides every condition by itself, that chance is 1.
 """
 
 import math
@@ -19,7 +18,7 @@ from branewalk.agents.td.learner import Learner
 from branewalk.agents.td.values import value_of
 from branewalk.landscape.jit.decorators import inlined
 
-FAILED_CHECK = math.log(2)  # the energy of one more condition, with a violation of 1
+_FAILED_CHECK = math.log(2)  # the energy of one more condition, with a violation of 1
 _FIRST_LOG_ODDS = 2.0  # Before any verdict, a candidate is taken to pass nine times in ten.
 
 
@@ -43,26 +42,22 @@ def objective_energy(checking: Any, score: int) -> float:
 @inlined
 def size_of(checking: Any, entry: Any) -> float:
     """The objective's part is worked out afresh, because the list's limit falls as the search goes on."""
-    return float(entry.size + entry.doubt + objective_energy(checking, entry.score))
+    return float(entry.size + objective_energy(checking, entry.score))
 
 
 @inlined
-def doubt_of(chance: float) -> float:
-    """What a waiting candidate's size gains, so that it is taken about when checking it is worth the work."""
-    return FAILED_CHECK * (1 - chance) - 0.5 * math.log(chance + 1e-9)
-
-
-@inlined
-def hand_over(source: Frontier, run_state: Any, row: int) -> tuple[bool, bool]:
-    """Record a candidate. Say whether its class is new, and whether its row now awaits the verdict."""
-    checking, entry = source.checking[0], source.open_points.entries[row]
-    entry.unchecked, entry.doubt = False, 0.0
-    is_new = record(source.candidates, run_state, source.open_points.points[row])
-    checking.work += is_new * checking.work_a_check
-    if is_new and checking.can_fail:
-        source.awaiting[checking.awaited] = row
-        checking.awaited += 1
-    return is_new, is_new and checking.can_fail
+def hand_over(source: Frontier, learner: Learner, row: int) -> bool:
+    """Record a candidate, and pay for it if its class is new. Say whether its row now awaits the verdict."""
+    checking, open_points = source.checking[0], source.open_points
+    if not record(source.candidates, learner.run_state[0], open_points.points[row]):
+        return False
+    if not checking.can_fail:
+        source.expansion[0].reward += 1
+        return False
+    source.expansion[0].reward += chance_to_pass(learner.weights, open_points.features[row])
+    source.awaiting[checking.awaited] = row
+    checking.awaited += 1
+    return True
 
 
 @inlined
@@ -79,7 +74,7 @@ def take_verdicts(source: Frontier, learner: Learner, verdicts: NDArray[np.bool_
             step = checking.rate * error / math.sqrt(1 + source.squared_errors[features[i]])
             learner.weights[VALUE_WEIGHTS + features[i]] += step
         features[VERDICT] = own_weight(VERDICT, PASSED if verdicts[number] else FAILED)
-        entry.size += 0.0 if verdicts[number] else FAILED_CHECK
+        entry.size += 0.0 if verdicts[number] else _FAILED_CHECK
         size = size_of(checking, entry)
         push(open_points, row, value_of(learner, features, size), learner.learning[0].slope * size)
     checking.awaited = 0

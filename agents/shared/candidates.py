@@ -9,18 +9,10 @@ from branewalk.agents.native.padding import padded
 from branewalk.agents.native.randomness import chain
 from branewalk.agents.td.learner import BUFFER_FULL
 from branewalk.landscape.arrays import Integers
-from branewalk.landscape.compiler.circuit import operations_in
-from branewalk.landscape.compiler.lowering import requirements
-from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.symmetry.canonical import GroupTables, canonical
 
 _BUFFER_CELLS = 2**18  # two megabytes, which stay in the processor's cache
-
-
-def work_a_check(landscape: Landscape) -> int:
-    """A guess at the exact check's work for one candidate in a large batch. Get it by `landscape.derived`."""
-    return 5000 + 6 * operations_in(each.violation for each in landscape.derived(requirements))
 
 
 class Candidates(NamedTuple):

@@ -14,7 +14,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from numba.extending import overload
 
 from branewalk.agents.td.learner import Q_LEARNING, SOFT_Q, Learner, has_budget
@@ -68,7 +67,7 @@ def run(source: Any, learner: Learner) -> None:
                 learner.taken_features[i] = learner.features[choice, i]
         run_state.reward, terminal = take(source, learner, choice)
         if learns and terminal:
-            _learn(learner, np.int64(0), choice)
+            _learn(learner, 0, choice)
 
 
 @inlined

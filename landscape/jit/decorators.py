@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-class _InlinedLibrary(JITCodeLibrary):
+class _InlinedLibrary(JITCodeLibrary):  # type: ignore[misc]
     """numba optimises each function with all that it calls, and makes machine code of it.
 
     For one that is only ever inlined, both are wasted, and they are half of the time that compiling takes.
@@ -27,7 +27,7 @@ class _InlinedLibrary(JITCodeLibrary):
                 function.linkage = "available_externally"
 
 
-class _InlinedCompiler(Compiler):
+class _InlinedCompiler(Compiler):  # type: ignore[misc]
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
         library = library or _InlinedLibrary(target_context.codegen(), "inlined")
         super().__init__(typing_context, target_context, library, *others)

@@ -84,16 +84,12 @@ def test_an_island_is_found_while_a_large_cluster_still_pays():
     assert vacua["step"].max() > 1_400_000
 
 
-def test_the_verdicts_of_a_function_teach_it_which_candidates_to_check():
-    def checks_an_exit(**settings):
-        asked = []
-        landscape = bw.Landscape("hidden")
-        x = landscape.coordinate("x", -6, 6, 8)
-        landscape.target("plane", sympy.Eq(sum(x), 0))
-        landscape.target("odd", lambda p: asked.append(1) or all(each % 2 for each in p.coordinates[:4]))
-        return found(landscape, 100_000, **settings) / len(asked)
-
-    assert checks_an_exit() > 1.25 * checks_an_exit(learning_rate=0)
+def test_it_learns_from_the_verdicts_of_a_function_that_it_cannot_see_into():
+    landscape = bw.Landscape("hidden")
+    landscape.target("plane", sympy.Eq(sum(landscape.coordinate("x", -6, 6, 8)), 0))
+    allowed = [-5, -4, 0, 1, 3, 4]
+    landscape.target("listed", lambda points: np.isin(points["x"][:, :5], allowed).all(axis=1), batched=True)
+    assert found(landscape, 400_000) > 1.5 * found(landscape, 400_000, learning_rate=0)
 
 
 def test_with_little_memory_it_forgets_the_worst_points_and_goes_on(monads, monkeypatch):
