@@ -30,6 +30,17 @@ SEVEN_ROWS = [
 ]
 """CICY 2544."""
 
+SPLIT = [
+    [1, 1, 1, 0, 0, 0, 0, 0, 0],
+    [2, 0, 1, 1, 0, 0, 0, 1, 0],
+    [1, 0, 0, 1, 0, 0, 1, 0, 0],
+    [1, 0, 0, 0, 0, 2, 0, 0, 0],
+    [1, 0, 0, 0, 1, 1, 0, 0, 0],
+    [2, 1, 0, 0, 0, 0, 1, 0, 1],
+    [3, 0, 0, 0, 1, 1, 0, 1, 1],
+]
+"""CICY 4071, split into a favourable form as in arXiv:2306.03147."""
+
 
 def random_threefold(generator):
     """A configuration of up to six rows, with each row's degrees dealt out at random."""

@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import GF
 from sympy.polys.matrices import DomainMatrix
-from threefolds import CONFIGURATIONS, random_threefold
+from threefolds import CONFIGURATIONS, SPLIT, random_threefold
 
 from branewalk import InputError, line_bundle_cohomology
 from branewalk.models.bundles.cohomology.dimensions import Cohomologies
 from branewalk.models.bundles.cohomology.ranks import PRIMES, rank
 from branewalk.models.bundles.geometry import Threefold
 
-# By their numbers in the list of Candelas, Dale, Lütken and Schimmrigk; 4071 as split in arXiv:2306.03147.
+# By their numbers in the list of Candelas, Dale, Lütken and Schimmrigk.
 THREEFOLDS = CONFIGURATIONS | {
     "7890": [[4, 5]],
     "7884": [[2, 3], [2, 3]],
@@ -38,15 +38,7 @@ THREEFOLDS = CONFIGURATIONS | {
         [2, 0, 0, 0, 1, 2],
         [2, 0, 1, 1, 0, 1],
     ],
-    "4071": [
-        [1, 1, 1, 0, 0, 0, 0, 0, 0],
-        [2, 0, 1, 1, 0, 0, 0, 1, 0],
-        [1, 0, 0, 1, 0, 0, 1, 0, 0],
-        [1, 0, 0, 0, 0, 2, 0, 0, 0],
-        [1, 0, 0, 0, 1, 1, 0, 0, 0],
-        [2, 1, 0, 0, 0, 0, 1, 0, 1],
-        [3, 0, 0, 0, 1, 1, 0, 1, 1],
-    ],
+    "4071": SPLIT,
 }
 # Each was computed with explicit higher differentials, and confirmed by a second complex, a published
 # formula (arXiv:1808.09992, arXiv:2306.03147) or pyCICY.

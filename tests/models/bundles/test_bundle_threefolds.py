@@ -1,6 +1,7 @@
 """Naming a threefold, and refusing one on which the conditions would mislead."""
 
 import pytest
+from threefolds import SPLIT
 
 import branewalk
 from branewalk.landscape.errors import InputError
@@ -10,22 +11,13 @@ from branewalk.models.bundles.geometry import Threefold
 from branewalk.models.bundles.landscapes import line_bundles
 
 SCHOEN = [[1, 1, 1], [2, 3, 0], [2, 0, 3]]
-# CICY 4071, and its favourable form from arXiv:2306.03147.
+# CICY 4071.
 UNSPLIT = [
     [1, 1, 1, 0, 0, 0, 0],
     [1, 2, 0, 0, 0, 0, 0],
     [2, 0, 0, 1, 1, 1, 0],
     [2, 0, 0, 1, 1, 0, 1],
     [3, 1, 1, 0, 0, 1, 1],
-]
-SPLIT = [
-    [1, 1, 1, 0, 0, 0, 0, 0, 0],
-    [2, 0, 1, 1, 0, 0, 0, 1, 0],
-    [1, 0, 0, 1, 0, 0, 1, 0, 0],
-    [1, 0, 0, 0, 0, 2, 0, 0, 0],
-    [1, 0, 0, 0, 1, 1, 0, 0, 0],
-    [2, 1, 0, 0, 0, 0, 1, 0, 1],
-    [3, 0, 0, 0, 1, 1, 0, 1, 1],
 ]
 LIST = """Num    : 11
 NumPs  : 2
