@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import sympy
 from cases import EXAMPLES
@@ -47,6 +48,12 @@ def wishart():
     return landscape
 
 
+def _unseen(name):
+    """No default was tuned on these."""
+    path = Path(__file__).with_name("landscapes") / f"{name}.toml"
+    return LargeCase(partial(branewalk.load, path), 3, (0.2, 0.3, 0.45, 0.7, 1.1))
+
+
 _FOR_BUNDLES = (0.25, 0.3, 0.36, 0.44)
 LARGE_CASES = {
     "line bundles, 6 rows (5302)": LargeCase(
@@ -61,4 +68,7 @@ LARGE_CASES = {
     "D6, two hidden stacks": LargeCase(
         partial(branewalk.load, "standard-model", hidden=[1, 1]), 3, (0.3, 0.45, 0.7)
     ),
+    "unseen: fermion charges": _unseen("fermion-charges"),
+    "unseen: quivers": _unseen("quivers"),
+    "unseen: weight systems": _unseen("weight-systems"),
 }
