@@ -6,7 +6,7 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 import branewalk
-from branewalk.agents.search.verifying import Verifier
+from branewalk.agents.search.verifying.verifier import Verifier
 
 
 def run_agent(landscape, wanted, seconds, seed, **settings):

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import sympy
 
 from branewalk.landscape.arguments import read_columns, read_condition, read_images, read_text
+from branewalk.landscape.conditions import Condition, Judge, Observables, Role
 from branewalk.landscape.episodes import Episodes
 from branewalk.landscape.errors import InputError, unknown, whole_number
 from branewalk.landscape.exact.calls import OneColumn
@@ -32,34 +33,7 @@ from branewalk.landscape.transport import Portable
 RESERVED_COLUMNS = ("run", "step")
 _NUMBERS: Any = (int, float, Fraction, np.integer, np.floating, sympy.Rational)
 
-Role: TypeAlias = Literal["boundary", "consistency", "target"]
-Judge: TypeAlias = Callable[[Any], Any]
-"""From a `Point` to True, False or None; or, if batched, from `Points` to an array of them."""
 Derived = TypeVar("Derived")
-
-
-@dataclass(frozen=True)
-class Condition:
-    """Either a sympy `formula`, or a `function` that answers True, False or None for undecided."""
-
-    name: str
-    role: Role
-    formula: Expression | None
-    function: Judge | None
-    guide: Expression | None
-    batched: bool = False
-    at_most: int | float | Fraction | None = None
-    """If given, the function returns a number, and the condition is that the number is at most this."""
-
-
-@dataclass(frozen=True)
-class Observables:
-    """Columns of the table: one `formula`, or a `function` that gives a value for each name."""
-
-    names: tuple[str, ...]
-    formula: Expression | None
-    function: Callable[[Any], Sequence[Any]] | None
-    batched: bool = False
 
 
 @dataclass(frozen=True)

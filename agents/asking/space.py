@@ -26,7 +26,7 @@ from branewalk.landscape.compiler.lowering import Requirement
 from branewalk.landscape.compiler.pipeline import compile_kernel
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.jit.cache import run_compiled
 from branewalk.landscape.jit.decorators import inlined
 
 _STATE = np.dtype([("random", np.uint64), ("work", np.int64)])
@@ -81,18 +81,14 @@ class CompiledSpace:
 
     def starts(self, count: int) -> Integers:
         points = np.empty((count, len(self.low)), dtype=np.int64)
-        arguments = self._position, self._state, *start_of(self.landscape), points
-        if not compiled(_start_all, *arguments)(*arguments):
+        if not run_compiled(_start_all, self._position, self._state, *start_of(self.landscape), points):
             raise no_start(self.landscape.name)
         return points
 
     def moved(self, points: ArrayLike, moves: ArrayLike = 1) -> Integers:
         rows = np.clip(self.checked(points, "moved takes"), self.low, self.high)
         counts = np.array(np.broadcast_to(moves, len(rows)), dtype=np.int64)
-        arguments = self._position, self._state, rows, counts
-        if "_move_all" not in vars(self):
-            self._move_all = compiled(_move_all, *arguments)
-        self._move_all(*arguments)
+        run_compiled(_move_all, self._position, self._state, rows, counts)
         return rows
 
     def is_wall(self, points: ArrayLike) -> NDArray[np.bool_]:

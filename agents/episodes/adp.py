@@ -9,9 +9,9 @@ from branewalk.agents.episodes.planning import Model, model_of
 from branewalk.agents.td.learner import OPTIMISTIC, Learner
 from branewalk.landscape.arrays import Integers
 
-_MOST_OUTCOMES = 2**21
-_MOST_SWEEPS = 500
-_WORK_A_PLAN, _WORK_AN_OUTCOME, _WORK_A_SWEEP = 400_000, 250, 15_000
+_MOST_OUTCOMES = 2**21  # past this, the older half is forgotten, which bounds memory
+_MOST_SWEEPS = 500  # the next plan goes on from these values, so one need not converge
+_WORK_A_PLAN, _WORK_AN_OUTCOME, _WORK_A_SWEEP = 400_000, 250, 15_000  # roughly their nanoseconds
 
 
 class Counts:

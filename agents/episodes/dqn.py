@@ -19,7 +19,7 @@ from branewalk.landscape.jit.waiting import compiling
 from branewalk.landscape.mdp.environment import LandscapeEnvironment
 from branewalk.landscape.mdp.process import DecisionProcess
 
-_WORK_A_STEP = 500_000  # measured nanoseconds, nearly all in torch
+_WORK_A_STEP = 500_000  # roughly its nanoseconds, nearly all in torch
 _DEFAULT_STEPS = 20_000  # about ten seconds
 _WARM_UP_STEPS = 8_000  # over which ε falls, leaving most of the default steps to exploit
 _MOST_ONE_HOT = 512  # inputs; more would make the network slow

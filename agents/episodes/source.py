@@ -51,7 +51,7 @@ LOG = np.dtype(
     align=True,
 )
 CURVE_COLUMNS = ("episodes", "reward", "steps", "terminated")
-CURVE_ROWS = 4096
+CURVE_ROWS = 4096  # more than a plot can show
 
 
 class Episode(NamedTuple):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from branewalk.agents.episodes.kind_code import ASK, EXIT, PITFALL
 from branewalk.agents.native.randomness import chain, draw_below, draw_fraction
 from branewalk.agents.shared.position import (
+    START_ATTEMPTS,
     Position,
     apply_changes,
     prepare,
@@ -23,9 +24,8 @@ from branewalk.landscape.arrays import Integers
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_float, call_for_int
 
-BUCKET = 8
-_START_ATTEMPTS = 40
-_WORK_A_QUESTION = 300_000
+BUCKET = 8  # keys that share a cache line
+_WORK_A_QUESTION = 300_000  # nanoseconds for a verdict from Python, at a guess
 
 GRID = np.dtype(
     [
@@ -101,7 +101,7 @@ def listed_move(world: Listed, run_state: Any, pair: int) -> tuple[int, float, b
 def grid_start(world: Grid, states: States, learner: Learner) -> int:
     """The first state of an episode, or -1 if no point was found that is no wall."""
     state, run_state, row = world.state[0], learner.run_state[0], -1
-    for _ in range(0 if state.fixed_start else _START_ATTEMPTS):
+    for _ in range(0 if state.fixed_start else START_ATTEMPTS):
         if scatter(world.position, run_state, 1 << draw_below(run_state, 4) ** 3):
             row = _settle(world, states, learner, row)
             barred = states.kinds[row] == PITFALL and (state.pitfall_ends or state.pitfall_restarts)

@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 from branewalk.agents.search.driver import Driver
 from branewalk.agents.search.enumerating import Enumeration
 from branewalk.agents.search.finds import Outcome
-from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
+from branewalk.agents.search.verifying.verifier import MOST_POINTS_KEPT, Verifier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import Stopped
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.compiler.circuit import fits_machine
 from branewalk.landscape.compiler.lowering import Lowering
-from branewalk.landscape.definition import Condition, Landscape
+from branewalk.landscape.conditions import Condition
+from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.exact.batches import UNDECIDED, judge
 from branewalk.landscape.exact.stated_facts import Fact, check_facts, stated_facts, unvouched_functions

@@ -9,10 +9,10 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.search.completing import Completer
 from branewalk.agents.search.finds import Outcome, Progress
-from branewalk.agents.search.ranking import RankingVerifier
-from branewalk.agents.search.verifying import Verifier
+from branewalk.agents.search.verifying.completer import Completer
+from branewalk.agents.search.verifying.ranking import RankingVerifier
+from branewalk.agents.search.verifying.verifier import Verifier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import UNLIMITED, Budget, Stop
 from branewalk.agents.shared.candidates import Candidates, new_candidates, remember

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from branewalk.agents.native.randomness import draw_below, draw_fraction
-from branewalk.landscape.arrays import Integers
+from branewalk.landscape.arrays import MANY_COORDINATES, Integers
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.intrinsics import call_for_float, call_for_int
 
 SHIFT, TRANSFER, REDRAW, REDRAW_LISTED, ASSIGN = range(5)
 UNKNOWN, DRAWN, STATED = range(3)  # where a start came from
 # Boundaries that one try has not mended in some milliseconds, or all tries in a second, are taken to leave no point.
-_REPAIRS_A_COORDINATE, _MOST_REPAIRS, _START_ATTEMPTS = 2000, 200_000, 40
+_REPAIRS_A_COORDINATE, _MOST_REPAIRS, START_ATTEMPTS = 2000, 200_000, 40
 _LONG_LIST = 256  # In a shorter one, even draws come to the small values often enough.
 _START_RADII = (0, 1, 2, 8, 256, 2**60)  # Vacua are mostly small, but the origin may be walled in.
 
@@ -115,7 +115,7 @@ def scatter(position: Position, run_state: Any, radius: int) -> bool:
     for i in range(size):
         centre = min(max(0, grid[i, 0]), grid[i, 1])
         # Among hundreds of coordinates, a few away from the origin are as far as a walk should start.
-        reach = radius if draw_below(run_state, size) < 40 else 0
+        reach = radius if draw_below(run_state, size) < MANY_COORDINATES else 0
         low, high = max(grid[i, 0], centre - reach), min(grid[i, 1], centre + reach)
         set_coordinate(position, i, low + draw_below(run_state, high - low + 1))
     exp_energy = call_for_float(position.addresses[0], (memory, math.inf))
@@ -151,7 +151,7 @@ def restart(position: Position, run_state: Any, start: Integers, origin_of_start
 
     Takes and returns where `start` came from. `UNKNOWN` is returned if no legal point was found.
     """
-    for _ in range(0 if origin_of_start == STATED else 1 if origin_of_start == DRAWN else _START_ATTEMPTS):
+    for _ in range(0 if origin_of_start == STATED else 1 if origin_of_start == DRAWN else START_ATTEMPTS):
         if scatter(position, run_state, _START_RADII[draw_below(run_state, len(_START_RADII))]):
             for i in range(len(start)):
                 start[i] = position.memory[i]

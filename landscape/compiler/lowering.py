@@ -10,7 +10,8 @@ from sympy.core.relational import Relational
 
 from branewalk.landscape.compiler.circuit import Circuit, Node
 from branewalk.landscape.compiler.rounding import Rounded, relaxed, rounded
-from branewalk.landscape.definition import Landscape, Role
+from branewalk.landscape.conditions import Role
+from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import (

@@ -14,7 +14,7 @@ from branewalk.landscape.errors import InputError
 from branewalk.landscape.exact.points import Point, Points
 
 if TYPE_CHECKING:
-    from branewalk.landscape.definition import Condition, Observables
+    from branewalk.landscape.conditions import Condition, Observables
     from branewalk.landscape.exact.check import ExactCheck
 
 _MOST_ANSWERS = 2_000_000

@@ -15,22 +15,22 @@ import numpy as np
 import sympy
 from sympy.core.relational import Relational
 
+from branewalk.landscape.arrays import MANY_COORDINATES
 from branewalk.landscape.errors import InputError, unknown
 from branewalk.landscape.exact.calls import Answers, observed, verdicts_of
-from branewalk.landscape.exact.points import Point as Point
 from branewalk.landscape.exact.points import Points, Values
 from branewalk.landscape.formulas import reals
 from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import Expression
 
 if TYPE_CHECKING:
-    from branewalk.landscape.definition import Condition, Landscape, Role
+    from branewalk.landscape.conditions import Condition, Role
+    from branewalk.landscape.definition import Landscape
 
 Number: TypeAlias = int | Fraction
 Kind: TypeAlias = Literal["wall", "pitfall", "consistent", "exit", "undecided"]
 
 _LARGEST_EXPONENT = 10_000
-_MANY_COORDINATES = 40
 _LIMITED = ("exp(", "power(", "within_limits(")
 _MAY_RAISE = ("divide(", "defined(", "lookup(", "gcd(", "%", "root(", "log(")
 
@@ -271,7 +271,7 @@ class ExactCheck:
         body = [
             "v = list(point)",
             "add = v.append",
-            f"add({occupied if self.dimension >= _MANY_COORDINATES else None})",
+            f"add({occupied if self.dimension >= MANY_COORDINATES else None})",
         ]
         for symbol, formula in self.landscape.definitions.items():
             text = self._print(formula)
@@ -326,7 +326,7 @@ class ExactCheck:
             terms = [(factor * common, rest) for factor, rest in (x.as_coeff_Mul() for x in formula.args)]
             parts = [f"{self._constant(int(factor))} * {self._print(rest)}" for factor, rest in terms]
             return f"divide({self._print_operation(formula, parts)}, {self._constant(common)})"
-        if formula.is_Add and len(formula.args) >= _MANY_COORDINATES and self.dimension >= _MANY_COORDINATES:
+        if formula.is_Add and len(formula.args) >= MANY_COORDINATES and self.dimension >= MANY_COORDINATES:
             return self._print_long_sum(formula)
         return self._print_operation(formula, [self._print(part) for part in formula.args])
 

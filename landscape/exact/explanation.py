@@ -15,7 +15,8 @@ from branewalk.landscape.formulas.decimals import readable_text
 from branewalk.landscape.formulas.sympy_functions import CONJUNCTIONS, Expression, parts_in_order
 
 if TYPE_CHECKING:
-    from branewalk.landscape.definition import Condition, Landscape, Role
+    from branewalk.landscape.conditions import Condition, Role
+    from branewalk.landscape.definition import Landscape
 
 _LONGEST_FORMULA = 80  # characters, to fit a line
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from branewalk.landscape.arrays import Integers
-from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.jit.cache import run_compiled
 from branewalk.landscape.jit.decorators import inlined
 
 CONSTANT, COORDINATE, ADD_MULTIPLE, PRODUCT, QUOTIENT, MINIMUM, MAXIMUM, GCD, IS_ZERO, IS_NEGATIVE = range(10)
@@ -17,8 +17,7 @@ def run_program(program: Integers, wanted: Integers, points: Integers) -> Intege
     """Row i of `program` fills register i. The result has a column for each of the `wanted` registers."""
     registers = np.zeros((len(program), _LANES), dtype=np.int64)
     results = np.empty((len(points), len(wanted)), dtype=np.int64)
-    arguments = program, wanted, np.array(points, order="C"), registers, results
-    compiled(_run, *arguments)(*arguments)
+    run_compiled(_run, program, wanted, np.array(points, order="C"), registers, results)
     return results
 
 

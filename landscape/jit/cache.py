@@ -55,6 +55,13 @@ def compiled(function: Callable[Arguments, Result], *arguments: Any) -> Callable
     return cast(Callable[Arguments, Result], _entries[plain, signature])
 
 
+def run_compiled(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function that always gets the same types. Looking them up would take longer than a small call."""
+    if (function,) not in _entries:
+        _entries[function,] = compiled(function, *arguments)
+    return _entries[function,](*arguments)
+
+
 @cache
 def load_generated(source: str) -> SimpleNamespace:
     """The functions of generated source as machine code, from the cache if it is there."""

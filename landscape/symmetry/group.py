@@ -14,7 +14,7 @@ import numpy as np
 from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
-from branewalk.landscape.jit.cache import compiled
+from branewalk.landscape.jit.cache import run_compiled
 from branewalk.landscape.symmetry.canonical import GroupTables, canonical_rows
 from branewalk.landscape.symmetry.maps import Symmetry, neighbour_swaps
 
@@ -53,7 +53,7 @@ class SymmetryGroup:
             return rows
         least = np.empty_like(rows)
         group_tables = self.private_tables()
-        compiled(canonical_rows, group_tables, rows, least)(group_tables, rows, least)
+        run_compiled(canonical_rows, group_tables, rows, least)
         return least
 
     def private_tables(self) -> GroupTables:
@@ -117,7 +117,7 @@ class SymmetryGroup:
         generic = [(i + 1) * 0x9E3779B97F4A7C15 % 2**59 for i in range(self.size)]
         image = np.array([symmetry(generic)], dtype=np.int64)
         least = np.empty_like(image)
-        compiled(canonical_rows, self._subgroup, image, least)(self._subgroup, image, least)
+        run_compiled(canonical_rows, self._subgroup, image, least)
         return least.tobytes()
 
     def _tables(self, cosets: list[Symmetry]) -> GroupTables:

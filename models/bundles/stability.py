@@ -16,6 +16,7 @@ from scipy.linalg import qr
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
 
+from branewalk.landscape.jit.cache import run_compiled
 from branewalk.models.bundles.certificates import (
     UNIT,
     Array,
@@ -31,7 +32,6 @@ from branewalk.models.bundles.certificates import (
     points_hold,
 )
 from branewalk.models.bundles.geometry import MOST_ROWS_LISTED, Threefold
-from branewalk.models.bundles.numerics.calling import run_compiled
 from branewalk.models.bundles.numerics.newton import find_points
 from branewalk.models.bundles.numerics.simplex import find_combinations
 

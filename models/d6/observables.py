@@ -8,7 +8,7 @@ from itertools import combinations, product
 from typing import Any
 
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.exact.check import Point
+from branewalk.landscape.exact.points import Point
 from branewalk.models.d6.charges import Stack, dot
 from branewalk.models.d6.display import paper_table, short_group
 from branewalk.models.d6.model import Model, gauge_factors

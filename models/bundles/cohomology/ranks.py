@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from branewalk.landscape.arrays import Integers
+from branewalk.landscape.jit.cache import run_compiled
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.jit.waiting import interruptibly
 from branewalk.models.bundles.certificates import Array
-from branewalk.models.bundles.numerics.calling import run_compiled
 
 PRIMES = (16_777_213, 16_777_199)
 """Below 2²⁴, so that `LONGEST_SIDE` products can be added up in 64 bits before they are reduced."""

@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Abs
 
 from branewalk.landscape.definition import Landscape
-from branewalk.landscape.exact.check import Point
+from branewalk.landscape.exact.points import Point
 from branewalk.landscape.formulas.sympy_functions import Expression, any_of
 from branewalk.models.d6.charges import Stack
 from branewalk.models.d6.guides import PROOFS, absolute_sum, at_least, equal, leaves_room

@@ -20,7 +20,8 @@ from branewalk.api.loading import load
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
 from branewalk.landscape.exact import batches
-from branewalk.landscape.exact.check import Kind, Point
+from branewalk.landscape.exact.check import Kind
+from branewalk.landscape.exact.points import Point
 from branewalk.landscape.exact.stated_facts import check_facts
 
 _ROWS_TESTING_FACTS = 1000

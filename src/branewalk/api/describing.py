@@ -9,7 +9,8 @@ from itertools import groupby
 import numpy as np
 
 from branewalk.api.loading import load
-from branewalk.landscape.definition import Condition, Landscape
+from branewalk.landscape.conditions import Condition
+from branewalk.landscape.definition import Landscape
 from branewalk.landscape.exact.explanation import brief
 from branewalk.landscape.formulas.syntax import spelling
 from branewalk.landscape.mdp.default_moves import moves_of

@@ -213,9 +213,9 @@ def test_the_command_trains_with_no_budget_and_tells_the_route(capsys):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"agent": "adp", "moves": "walk"}, "learns from episodes"),
+        ({"agent": "adp", "moves": "walk"}, "cannot move by walk; set moves to episodes"),
         ({"agent": "adp", "learning_rate": 0.1}, "adp has no learning_rate"),
-        ({"agent": "metropolis", "moves": "episodes"}, "plays no episodes"),
+        ({"agent": "metropolis", "moves": "episodes"}, "metropolis cannot move by episodes"),
         ({"moves": "walk", "step_limit": 5}, "step_limit is a setting of episodes"),
         ({"step_limit": 0}, "at least 1"),
         ({"rate_decay": -1}, "from 0 up"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from branewalk.agents.estimation.draws import Draws
 from branewalk.agents.search.finds import Find
-from branewalk.agents.search.verifying import Verifier
+from branewalk.agents.search.verifying.verifier import Verifier
 from branewalk.agents.shared.budget import Budget
 from branewalk.agents.shared.runner import REJECTED, UNDECIDED
 from branewalk.analyses.statistics.estimates import Part

@@ -9,7 +9,8 @@ import numpy as np
 import sympy
 
 from branewalk.campaigns.packing import Packing
-from branewalk.landscape.definition import Condition, Landscape
+from branewalk.landscape.conditions import Condition
+from branewalk.landscape.definition import Landscape
 
 # For each run. Asking about this many again takes seconds, and they add a few megabytes to a store.
 _MOST_KEPT = 100_000

@@ -48,7 +48,8 @@ class SparsePoint(Sequence[int]):
         return self._layout[0]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self.__array__().tolist())
+        coordinates: list[int] = self.__array__().tolist()
+        return iter(coordinates)
 
     def __getitem__(self, index: Any) -> Any:
         return self.__array__()[index].tolist()
@@ -65,7 +66,7 @@ class SparsePoint(Sequence[int]):
 
 def are_sparse(points: NDArray[Any]) -> bool:
     width = points.shape[1]
-    return width >= _SPARSE_FROM and np.count_nonzero(points) <= _LARGEST_SHARE_OCCUPIED * points.size
+    return width >= _SPARSE_FROM and int(np.count_nonzero(points)) <= _LARGEST_SHARE_OCCUPIED * points.size
 
 
 def stored_points(points: NDArray[Any], sparse: bool) -> Sequence[Sequence[int]]:

@@ -8,7 +8,7 @@ import pytest
 from running_commands import run_command
 
 import branewalk as bw
-from branewalk.agents.search import check_pool
+from branewalk.agents.search.verifying import check_pool
 from branewalk.landscape.exact.batches import judge
 
 FILE = """

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from branewalk.agents.search.finds import Find
-from branewalk.agents.search.verifying import Verifier
+from branewalk.agents.search.verifying.verifier import Verifier
 from branewalk.landscape.definition import Core
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.exact.points import Point

@@ -7,9 +7,9 @@ from itertools import compress, repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.search.check_pool import CheckPool
 from branewalk.agents.search.finds import Find
-from branewalk.agents.search.stored_points import are_sparse, stored_points
+from branewalk.agents.search.verifying.check_pool import CheckPool
+from branewalk.agents.search.verifying.stored_points import are_sparse, stored_points
 from branewalk.agents.shared.budget import UNLIMITED, Budget, Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT, REJECTED, UNDECIDED
 from branewalk.landscape.arrays import Integers

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from branewalk.agents.search.stored_points import stored_points
+from branewalk.agents.search.verifying.stored_points import stored_points
 
 ROWS = st.lists(
     st.lists(st.sampled_from([0, 0, 0, 1, -1, 127, -128, 2]), min_size=4, max_size=4), max_size=12

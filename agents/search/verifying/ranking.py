@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from branewalk.agents.search.best_list import BestList
 from branewalk.agents.search.finds import Find
-from branewalk.agents.search.stored_points import stored_points
-from branewalk.agents.search.verifying import MOST_POINTS_KEPT, Verifier
+from branewalk.agents.search.verifying.best_list import BestList
+from branewalk.agents.search.verifying.stored_points import stored_points
+from branewalk.agents.search.verifying.verifier import MOST_POINTS_KEPT, Verifier
 from branewalk.agents.shared.budget import Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, UNDECIDED
 from branewalk.landscape.arrays import Integers, Reals
