@@ -27,7 +27,7 @@ RANKS_ABOVE_ONE_PERCENT = dict(enumerate([
 # Name, parameters, the count from a complete list, millions of steps, and the number of seeds.
 KNOWN = [
     ("brane-numbers", {"tadpole": 12, "target": "any"}, 66_326, 1.5, 25),
-    (f"{EXAMPLES}/rigid-flux.toml", {"L": 150}, 18_604, 2, 22),
+    (f"{EXAMPLES}/rigid-flux.toml", {"L": 150}, 18_604, 2, 30),
     (f"{EXAMPLES}/two_dimensions.py:anomaly_free", {"fermions": 4, "qmax": 20}, 25_770, 5, 22),
     (f"{EXAMPLES}/chiral-fermions.toml", {"n": 8, "zmax": 12}, 55, 4, 18),
     (f"{EXAMPLES}/fermat-threefolds.toml", {}, 147, 4, 18),
@@ -92,7 +92,7 @@ def learning(_):
     for method, millions in (("soft-q", 10), ("uniform", 30)):
         result, seconds = timed(landscape, millions, method=method)
         parts = result.measurement.parts
-        cost = np.mean([(part.count[0] / UNTILTED[16] - 1) ** 2 * part.steps for part in parts])
+        cost = np.mean([(part.classes[0] / UNTILTED[16] - 1) ** 2 * part.steps for part in parts])
         cost *= result.steps / sum(part.steps for part in parts)
         print(
             f"{method}: 1% takes {cost * 1e4:.2g} steps, or {cost * 1e4 * seconds / result.steps:.2g} s. {result}"

@@ -43,7 +43,7 @@ def resampled(weights: Reals, count: int, generator: np.random.Generator) -> Int
     """Systematic resampling: `count` positions, each as often as its weight says, up to rounding by lot."""
     ends = np.cumsum(weights)
     marks = (np.arange(count) + generator.random()) * (ends[-1] / count)
-    return np.minimum(np.searchsorted(ends, marks, side="right"), len(ends) - 1)
+    return np.asarray(np.searchsorted(ends, marks, side="right")).clip(max=len(ends) - 1)
 
 
 def thinned(draws: Draws, most: int, generator: np.random.Generator) -> Draws:

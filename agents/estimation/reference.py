@@ -51,5 +51,5 @@ class Reference:
 
     def _mean_size(self, pull: float) -> float:
         """Minus the slope of `log_total`."""
-        step = 1e-4 * (pull + 1 / (1 + self._reaches.max()))
+        step = 1e-4 * (pull + 1 / (1 + float(self._reaches.max())))
         return (self.log_total(pull) - self.log_total(pull + step)) / step

@@ -63,7 +63,7 @@ class SoftQSampler:
 
     def draw(self, steps: int, most: int, stop: Event) -> Draws:
         source, state, run_state = self._source, self._source.state[0], self._learner.run_state[0]
-        end, pieces = run_state["steps"] + steps, []
+        end, pieces = run_state["steps"] + steps, list[Draws]()
         state["episodes"] = 0
         while not pieces or (run_state["steps"] < end and not stop.is_set()):
             before, state["found"], run_state["status"] = int(run_state["steps"]), 0, codes.RUNNING

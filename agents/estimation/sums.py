@@ -133,7 +133,7 @@ def _levels(
         if first >= 0:
             changes = running.changes[first : first + len(values)]
         if x.support in own:
-            passes = ~tabulate(own[x.support], {x.data: values}, len(values)).any(axis=1)
+            passes = tabulate(own[x.support], {x.data: values}, len(values)).max(axis=1) == 0
             # A level needs one row even if none passes. The test of the finished point then rejects it.
             passes[0] |= not passes.any()
             values, changes = values[passes], changes[passes]

@@ -53,7 +53,7 @@ def reversible_moves(landscape: Landscape) -> Moves:
     groups = [cell(move) for move in stated if isinstance(move, Transfer)]
     shifts = [move for move in stated if isinstance(move, Shift) and len(move.changes) > 1]
     pairs = (pair for pair in combinations(groups[:_MOST_EXCHANGES], 2) if len(pair[0]) == len(pair[1]))
-    by_kind = [
+    by_kind: list[list[tuple[tuple[int, ...], tuple[int, ...]]]] = [
         [((i,), ()) for i in range(len(landscape.coordinates))],
         [(cell(move), tuple(map(int, move.changes.values()))) for move in shifts],
         [(group, ()) for group in groups],

@@ -34,7 +34,7 @@ class Part(NamedTuple):
     stream: int  # the worker; each learns on its own
     steps: int
     checked: int  # how many points went through the exact check
-    count: tuple[float, float]
+    classes: tuple[float, float]
     by: dict[str, dict[Cell, tuple[float, float]]]
 
 
@@ -66,7 +66,7 @@ class Measurement(NamedTuple):
                 name: {Fraction(*x) if isinstance(x, list) else x: (a, b) for x, a, b in rows}
                 for name, rows in fields["by"].items()
             }
-            return Part(**{**fields, "count": tuple(fields["count"]), "by": by})
+            return Part(**{**fields, "classes": tuple(fields["classes"]), "by": by})
 
         return cls(**{**data, "parts": list(map(part, data["parts"]))})
 
@@ -101,10 +101,8 @@ class Count:
             return f"From {self.low:,} to {self.high:,} {vacua}: all were listed, and {self.undecided:,} are undecided."
         if self.low is None or self.high is None:
             guess = f" The sample so far suggests {rounded(self.count, 1)}, which may be far too low."
-            return (
-                f"No reliable interval yet: {self.doubt}. There are at least {self.found:,} {vacua}, each verified."
-                + guess * (self.count > self.found)
-            )
+            verified = f"Verified so far: {self.found:,} {vacua}."
+            return f"No reliable interval yet: {self.doubt}. {verified}" + guess * (self.count > self.found)
         digits = 3 + (self.high < 1.02 * self.low)
         ends = range_text(self.low, self.high, digits)
         undecided = f" Its upper end includes about {rounded(self.undecided, 2)} that are undecided."
@@ -147,17 +145,20 @@ def pool(measurements: Iterable[Measurement]) -> Count:
     parts = [part for run in runs for part in run.parts]
     if not parts:
         return Count(found, None, None, 0, found, method, where, "no part of the sample was finished", {})
-    counts, steps = np.array([part.count for part in parts]), np.array([float(part.steps) for part in parts])
+    counts, steps = (
+        np.array([part.classes for part in parts]),
+        np.array([float(part.steps) for part in parts]),
+    )
     pooling = _Pooling(counts, steps, sum(part.checked for part in parts), method == LISTING)
-    count, low, high = pooling.count(counts)
+    count, low, high = pooling.estimate(counts)
     doubt = None if listings else _doubt(runs, pooling)
     if not doubt and high < found:
         doubt = "more vacua were verified than the sample accounts for"
     names = [name for name in parts[0].by if all(name in part.by for part in parts)]
     by = {name: pooling.distribution([part.by[name] for part in parts], name, not doubt) for name in names}
-    undecided = pooling.count(counts[:, ::-1])[0]
-    ends = (None, None) if doubt else (max(low, found), high)
-    return Count(max(count, found), *ends, undecided, found, method, where, doubt, by)
+    undecided = pooling.estimate(counts[:, ::-1])[0]
+    least, most = (None, None) if doubt else (max(low, found), high)
+    return Count(max(count, found), least, most, undecided, found, method, where, doubt, by)
 
 
 class _Pooling(NamedTuple):
@@ -166,7 +167,7 @@ class _Pooling(NamedTuple):
     checked: int
     is_listing: bool
 
-    def count(self, counts: Reals) -> tuple[float, float, float]:
+    def estimate(self, counts: Reals) -> tuple[float, float, float]:
         """The count, and the ends of its interval. The lower end leaves the undecided out, and the upper has them."""
         if self.is_listing:
             return int(counts[0, 0]), int(counts[0, 0]), int(counts[0].sum())
@@ -193,7 +194,7 @@ class _Pooling(NamedTuple):
                 counts[label_of[value]][part] += count
         rows = []
         for label in labels:
-            row = [*self.count(counts[label]), *self.share(counts[label])]
+            row = [*self.estimate(counts[label]), *self.share(counts[label])]
             if not self.is_listing and (
                 not is_reliable or doubt_about(counts[label].sum(axis=1), self.steps)
             ):

@@ -59,8 +59,8 @@ def binned(counts: Counter[Cell], most: int, bins: int) -> tuple[list[Cell], dic
 
     Of more, the numbers go into equal bins, and rare texts into one.
     """
-    values = _in_order(counts)
-    numbers: list[Any] = [x for x in values if not isinstance(x, str | None) and abs(x) < 1e300]
+    values: list[Any] = _in_order(counts)
+    numbers = [x for x in values if not isinstance(x, str | None) and abs(x) < 1e300]
     if len(values) <= most:
         return values, {x: x for x in values}
     common = values[: bins - 1]

@@ -25,7 +25,7 @@ def class_sizes(group: SymmetryGroup, points: Integers) -> Reals:
         return np.ones(len(points))
     least = least_in_orbit(0)
     fixing = 1 + sum((least_in_orbit(n) == least).all(axis=1) for n in range(1, len(group.cosets)))
-    sizes = np.full(len(points), float(len(group.cosets))) / fixing
+    sizes: Reals = np.full(len(points), float(len(group.cosets))) / fixing
     for family, maps in group.local.items():
         cells = least[:, np.array(family)]
         images = (cells[:, :, each.source] * each.sign + each.offset for each in maps)

@@ -61,7 +61,7 @@ class Question:
                 before = tally.get(cell, (0.0, 0.0))
                 tally[cell] = (before[0] + decided, before[1] + undecided)
         vacua = [row for row in rows if not are_undecided[row]]
-        part = blank._replace(count=tuple(counts[rows].sum(axis=0).tolist()), by=by)
+        part = blank._replace(classes=tuple(counts[rows].sum(axis=0).tolist()), by=by)
         return Tally(part, [finds[row] for row in vacua], weights[vacua], float(weights.sum()))
 
     def _kept(self, finds: list[Find]) -> tuple[list[int], dict[str, list[Cell]]]:
