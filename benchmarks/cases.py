@@ -20,8 +20,7 @@ class Case:
     wanted: int
     seconds: float
     peer: Callable
-    temperatures: tuple = (0.2, 0.3, 0.45, 0.7, 1.1)
-    moves: str = "auto"
+    temperatures: tuple = (0.3, 0.45, 0.7, 1.1)
     peer_wanted: int | None = None
     """Where CP-SAT cannot reach them all, the count at which its clock stops."""
 
@@ -39,7 +38,6 @@ _BUNDLE_TEMPERATURES = (0.35, 0.42, 0.5)
 
 CASES = {
     "pati-salam 5": Case("pati-salam", {}, 33, 3, cpsat_models.d6_stacks),
-    "pati-salam 5, walk": Case("pati-salam", {}, 33, 3, cpsat_models.d6_stacks, moves="walk"),
     "pati-salam 17": Case("pati-salam", {"max_wrapping": 17}, 33, 3, cpsat_models.d6_stacks),
     "standard-model 5": Case("standard-model", {}, 70, 10, cpsat_models.d6_stacks, peer_wanted=64),
     "standard-model 8": Case("standard-model", {"max_wrapping": 8}, 74, 5, cpsat_models.d6_stacks),
@@ -47,7 +45,7 @@ CASES = {
     "brane-numbers 8": Case("brane-numbers", _branes(8), 49_697, 4, cpsat_models.brane_numbers),
     "line-bundles 7862": Case("line-bundles", {"cicy": 7862}, 58, 5, cpsat_models.line_bundles),
     "line-bundles 5302": Case(
-        "line-bundles", {"cicy": 5302}, 16_463, 20, cpsat_models.line_bundles, _BUNDLE_TEMPERATURES
+        "line-bundles", {"cicy": 5302}, 16_463, 15, cpsat_models.line_bundles, _BUNDLE_TEMPERATURES
     ),
     "chiral-u1 12": Case("chiral-u1.toml", {}, 4, 1, cpsat_models.chiral_u1),
     "chiral-u1 150": Case("chiral-u1.toml", {"qmax": 150}, 658, 2, cpsat_models.chiral_u1),

@@ -1,4 +1,4 @@
-"""Race the agents against their baselines and CP-SAT, on one core, and print the table as Markdown.
+"""Race the default search, Metropolis and CP-SAT to the last class, on one core, and print the table as Markdown.
 
 python benchmarks/run.py [--seeds N] [--plot FILE] [CASE ...]
 """
@@ -13,8 +13,8 @@ from functools import partial
 from cases import CASES
 from contenders import run_agent, run_cpsat
 
-COLUMNS = ("sarsa", "q-learning", "no learning", "metropolis", "random", "CP-SAT")
-PEERS = ("metropolis", "random", "CP-SAT")
+COLUMNS = ("default", "metropolis", "CP-SAT")
+PEERS = COLUMNS[1:]
 
 
 def race(case, contender, seed, seconds=None):
@@ -36,7 +36,7 @@ def best_metropolis(case):
     """The temperature that does best on a seed of its own."""
 
     def standing(contender):
-        curve = race(case, contender, 1000, min(case.seconds, 8))
+        curve = race(case, contender, 1000, min(case.seconds, 3))
         return finishing_time(case, curve), -len(curve)
 
     walkers = [partial(run_agent, workers=1, agent="metropolis", temperature=t) for t in case.temperatures]
@@ -44,14 +44,11 @@ def best_metropolis(case):
 
 
 def run_case(case, seeds):
-    agent = partial(run_agent, workers=1, moves=case.moves)
+    agent = partial(run_agent, workers=1)
     race(case, agent, 1000)  # compiles, and imports
     contenders = {
-        "sarsa": agent,
-        "q-learning": partial(agent, agent="q-learning"),
-        "no learning": partial(agent, learning_rate=0),
+        "default": agent,
         "metropolis": best_metropolis(case),
-        "random": partial(agent, agent="random"),
         "CP-SAT": partial(run_cpsat, build=case.peer),
     }
     curves = {name: [] for name in COLUMNS}
@@ -75,22 +72,8 @@ def row(name, case, curves, temperature):
     if case.peer_wanted and times["CP-SAT"] < math.inf:
         cells["CP-SAT"] = f"{case.peer_wanted} in {cells['CP-SAT']}"
     best_peer = min(times[key] for key in PEERS)
-    lead = f"{min(best_peer, case.seconds) / times['sarsa']:.1f}"
-    steps = {
-        key: statistics.median(curve[-1][1] if curve else 0 for curve in curves[key]) for key in COLUMNS[:3:2]
-    }
-    learning = (
-        f"{steps['no learning'] / steps['sarsa']:.1f}"
-        if times["no learning"] + times["sarsa"] < math.inf
-        else ""
-    )
-    return [
-        name,
-        f"{case.wanted:,}",
-        *cells.values(),
-        lead if best_peer < math.inf else f"> {lead}",
-        learning,
-    ]
+    lead = f"{min(best_peer, case.seconds) / times['default']:.1f}"
+    return [name, f"{case.wanted:,}", *cells.values(), lead if best_peer < math.inf else f"> {lead}"]
 
 
 def plot(results, path):
@@ -124,7 +107,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--plot", metavar="FILE", help="draw the discovery curves")
     arguments = parser.parse_args()
-    header = ["case", "classes", *COLUMNS, "lead", "steps saved"]
+    header = ["case", "classes", *COLUMNS, "lead"]
     print(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")
     results = {}
     for name, case in CASES.items():

@@ -1,6 +1,6 @@
-"""What users wait for besides the search: start-up, compiling, and how two workers compare with one.
+"""What a search costs besides its rate: memory, start-up, two workers against one, and the last classes.
 
-python benchmarks/waits.py
+python benchmarks/waits.py [memory] [start_up] [workers] [last_islands]
 """
 
 import os
@@ -10,15 +10,24 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from pathlib import Path
+
+from contenders import run_agent
+from large_cases import LARGE_CASES, line_bundles
 
 import branewalk
 
-FIRST_RUNS = ("standard-model", "pati-salam", "brane-numbers", "line-bundles --set cicy=5302 --seconds 1")
-LONG_RUNS = (
-    ("pati-salam", {}, {"moves": "walk", "steps": 300_000_000}),
-    ("standard-model", {"max_wrapping": 13}, {"steps": 10**12}),
-    ("line-bundles", {"cicy": 5302}, {"steps": 300_000_000}),
+FIRST_RUNS = (
+    "standard-model",
+    "line-bundles --set cicy=5302 --seconds 2",
+    f"{Path(__file__).with_name('large_cases.py')}:line_bundles --set number=232 --seconds 2",
 )
+LONG_RUNS = {
+    "monads, frontier": (LARGE_CASES["monads"].load, {"moves": "frontier", "steps": 100_000_000}),
+    "standard-model 10": (partial(branewalk.load, "standard-model", max_wrapping=10), {"steps": 10**12}),
+    "line bundles, 10 rows": (partial(line_bundles, 548), {"steps": 40_000_000}),
+}
 
 
 def command_seconds(arguments, cache):
@@ -42,18 +51,31 @@ def start_up():
 
 
 def workers():
-    for name, parameters, settings in LONG_RUNS:
-        one, two = (
-            branewalk.search(branewalk.load(name, **parameters), workers=n, **settings) for n in (1, 2)
-        )
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    for name, (load, settings) in LONG_RUNS.items():
+        one, two = (branewalk.search(load(), workers=n, **settings).outcome for n in (1, 2))
+        found = [len(outcome.finds) for outcome in (one, two)]
         print(
-            f"{name} {parameters | settings}: {one.seconds:.1f} s at {one.steps / one.seconds / 1e6:.0f} million "
-            f"steps a second; two workers {one.seconds / two.seconds:.2f} times as fast; {peak:.0f} MB so far",
+            f"{name}: {found[0]:,} classes in {one.seconds:.1f} s; two workers {found[1]:,} in {two.seconds:.1f} s, "
+            f"{found[1] / two.seconds / (found[0] / one.seconds):.2f} times the rate",
             flush=True,
         )
 
 
+def last_islands():
+    """Stacking proves that there are 6,356 (docs/line-bundle-survey.md). That count only stops the clock."""
+    for seed in range(5):
+        landscape = branewalk.load("line-bundles", cicy=5302, order=2, max_charge=5)
+        curve = run_agent(landscape, 6356, 60, seed, workers=1)
+        print(f"5302 at order 2: {len(curve):,} classes, the last after {curve[-1][0]:.0f} s", flush=True)
+
+
+def memory():
+    result = branewalk.search(line_bundles(2301), seconds=600)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"8 rows: {len(result.outcome.finds):,} classes in {result.seconds:.0f} s, and {peak:.0f} MB")
+
+
 if __name__ == "__main__":
-    start_up()
-    workers()
+    for part in (memory, start_up, workers, last_islands):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
