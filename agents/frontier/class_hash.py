@@ -15,7 +15,6 @@ from branewalk.landscape.arrays import Integers
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.decorators import inlined
 from branewalk.landscape.symmetry.group import Cell, Family, SymmetryGroup, as_rows
-from branewalk.landscape.symmetry.invariance import symmetries_proven
 from branewalk.landscape.symmetry.maps import Symmetry
 
 PARENT, CHILD, _SCRATCH = range(3)
@@ -155,13 +154,12 @@ def _linear_forms(landscape: Landscape) -> tuple[Integers, Integers, NDArray[np.
 def _usable_symmetries(
     landscape: Landscape,
 ) -> tuple[dict[Cell, Family], dict[Cell, list[Symmetry]], list[Symmetry]]:
-    """Each cell's family and the maps within it, and the cosets. Copies may be merged only if that is proven."""
-    group, proven = landscape.derived(SymmetryGroup), landscape.derived(symmetries_proven)
-    family_of = {cell: family if proven else (cell,) for family in group.families for cell in family}
+    """Each cell's family and the maps within it, and the cosets."""
+    group = landscape.derived(SymmetryGroup)
+    family_of = {cell: family for family in group.families for cell in family}
     taken = {i for cell in family_of for i in cell}
     family_of |= {(i,): ((i,),) for i in range(group.size) if i not in taken}
-    maps = {cell: group.local.get(family_of[cell], []) if proven else [] for cell in family_of}
+    maps = {cell: group.local.get(family_of[cell], [Symmetry.from_changes(1, {})]) for cell in family_of}
     if sum(len(cell) * len(own) for cell, own in maps.items()) > _MOST_TERMS:
-        maps, proven = {cell: [] for cell in maps}, False
-    maps = {cell: own or [Symmetry.from_changes(len(cell), {})] for cell, own in maps.items()}
-    return family_of, maps, group.cosets if proven else group.cosets[:1]
+        return family_of, {cell: own[:1] for cell, own in maps.items()}, group.cosets[:1]
+    return family_of, maps, group.cosets

@@ -12,7 +12,7 @@ from branewalk.agents.frontier.open_points import new_row
 from branewalk.agents.frontier.state import FROM_RANDOM, Frontier
 from branewalk.agents.frontier.verdicts import hand_over, objective_energy
 from branewalk.agents.native.hash_sets import first_sight
-from branewalk.agents.native.randomness import draw_fraction
+from branewalk.agents.native.randomness import chain, draw_fraction
 from branewalk.agents.shared.position import draw_variant, prepare_variant
 from branewalk.agents.td.learner import BUFFER_FULL, Learner
 from branewalk.landscape.compiler.vector_code import LANES, SCORE
@@ -147,6 +147,8 @@ def _claim(source: Frontier, run_state: Any, lane: int) -> bool:
     for change in range(len(changed)):
         source.child[changed[change]] = source.evaluator.points[changed[change], lane]
     key = hash_child(source.hashes, source.position.memory, source.child, changed)
+    # A symmetry may be unproven and false. Even then, a point that is no exit cannot hide one that is.
+    key = chain(key, source.evaluator.results[ENERGY, lane] == 0)
     run_state.work += _WORK_A_LOOK_UP + expansion.work_a_cell * len(changed)
     if not first_sight(source.seen, key):
         return False
