@@ -57,7 +57,7 @@ class AnnealingSampler:
         self._generator = np.random.default_rng(seed)
         state = {
             "random": seed.generate_state(1, np.uint64)[0],
-            "exp_energy_address": code.module.exp_energy.address,
+            "exp_energy_address": code.exp_energy.address,
         }
         tallies = np.zeros((len(KINDS), 2))
         self._walkers = padded(

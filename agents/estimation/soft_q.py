@@ -95,7 +95,7 @@ def _new_source(landscape: Landscape, prior: Prior) -> building.Building:
     offer_chances = np.exp(log_offer_chances)
     second_chances = np.where(widths > 1, np.append(offer_chances, 0)[firsts + 1], 0)
     state = {
-        "exp_energy_address": landscape.derived(PointCode).module.exp_energy.address,
+        "exp_energy_address": landscape.derived(PointCode).exp_energy.address,
         "log_total": prior.log_total,
         "log_count": math.nan,
     }

@@ -1,6 +1,8 @@
 """Generated code for a walk: a point's distance from an exit, its walls, and moves given by formulas."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from branewalk.landscape.compiler.rewriting import with_tables
 from branewalk.landscape.compiler.running_sums import RunningSums, long_sums
 from branewalk.landscape.compiler.scores import score_of
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.jit.cache import load_generated
 from branewalk.landscape.mdp.actions import assignments_of
 
 _MOST_FACTORS = 96
@@ -49,12 +52,13 @@ class PointCode:
         self.cutoff = self.memory.reserve(2 * len(scores))
         self.running = RunningSums(circuit, list(self._running))
         self.operations = len(reachable(pitfalls + scores, self._running))
-        functions = [
-            self._product("exp_energy", pitfalls, scores),
-            self._product("walls", self.walls),
-            self._assign(),
-        ]
-        return "\n\n".join(functions)
+        self._energy_source = self._product("exp_energy", pitfalls, scores)
+        return "\n\n".join([self._product("walls", self.walls), self._assign()])
+
+    @cached_property
+    def exp_energy(self) -> Any:
+        """Apart from `module`, since it is by far the slowest to compile and the frontier does not call it."""
+        return load_generated(self._energy_source).exp_energy
 
     def _writer(self) -> Writer:
         return Writer(

@@ -38,7 +38,7 @@ class WalkRunner(LoopRunner):
         for source in self.sources if standings.limit is not None else ():
             memory, cutoff = source.position.memory, self._code.cutoff
             memory[cutoff : cutoff + 2] = standings.limit, min(standings.spread, 2**62)
-            source.state["exp_energy"] = self._code.module.exp_energy.ctypes(memory.ctypes, math.inf)
+            source.state["exp_energy"] = self._code.exp_energy.ctypes(memory.ctypes, math.inf)
 
     def between_rounds(self) -> None:
         if self._tuner:
@@ -56,7 +56,7 @@ class WalkRunner(LoopRunner):
 def _new_walk(landscape: Landscape, candidates: Candidates) -> Walk:
     code, (start, origin_of_start) = landscape.derived(PointCode), start_of(landscape)
     state = {
-        "exp_energy_address": code.module.exp_energy.address,
+        "exp_energy_address": code.exp_energy.address,
         "work_a_step": 12 + code.operations // 12,  # Most proposals are given up early.
         "origin_of_start": origin_of_start,
         "lowest_energy": math.inf,

@@ -94,7 +94,7 @@ def test_the_compiled_kernel_and_the_exact_check_agree(seed):
         memory[: len(point)] = point
         kind = landscape.exact.kind(point)
         assert (code.module.walls.ctypes(pointer, np.inf) > 1) == (kind == "wall")
-        assert kind == "wall" or (code.module.exp_energy.ctypes(pointer, np.inf) == 1) == (kind == "exit")
+        assert kind == "wall" or (code.exp_energy.ctypes(pointer, np.inf) == 1) == (kind == "exit")
 
 
 def test_a_power_with_a_varying_exponent_is_exact():
