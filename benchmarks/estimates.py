@@ -115,7 +115,7 @@ def coverage(_):
 def ten_rows(cicy_list):
     landscape = branewalk.load("line-bundles", cicy=548, cicy_list=cicy_list, order=2)
     for seed in range(5):
-        result, seconds = timed(landscape, 50, seed=seed)
+        result, seconds = timed(landscape, 400, seed=seed)
         print(f"seed {seed}, {seconds:.0f} s: {result}")
 
 

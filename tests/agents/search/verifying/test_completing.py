@@ -75,3 +75,10 @@ def test_a_faulty_function_is_named():
 def test_a_core_has_no_core():
     with pytest.raises(bw.InputError, match="no core of its own"):
         triangles(None).search_through(triangles(), hypotenuses)
+
+
+def test_a_core_has_no_objective():
+    core = bw.Landscape("legs")
+    core.minimize("length", core.coordinate("x", 1, 9))
+    with pytest.raises(bw.InputError, match="not on the core"):
+        triangles(None).search_through(core, hypotenuses)
