@@ -219,7 +219,9 @@ class Landscape(Portable):
         if not isinstance(core, Landscape) or core is self or core.core or not core.coordinates:
             raise InputError("the core must be another Landscape, with coordinates and no core of its own")
         if core.objective:
-            raise InputError("every exit of the core is needed, so state the objective here and not on the core")
+            raise InputError(
+                "every exit of the core is needed, so state the objective here and not on the core"
+            )
         if not _is_function(completions):
             raise InputError(f"completions must be a function of the core's point, not {completions!r}")
         if reason is not None and not (isinstance(reason, str) and reason.strip()):

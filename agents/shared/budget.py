@@ -12,7 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Literal, TypeAlias
 
 from branewalk.landscape.jit.waiting import PAUSE, this_thread
@@ -47,7 +47,6 @@ class Budget:
         """Hold it for work that must not be cut in half, such as saving finds."""
         self._waits, self._thread = this_thread(), threading.get_ident()
         self._began = time.perf_counter() - self._waits.seconds_compiling()
-        self._overran = False
 
     def seconds(self) -> float:
         return time.perf_counter() - self._waits.seconds_compiling() - self._began
@@ -73,41 +72,54 @@ class Budget:
         """End the block on Ctrl-C, on `Stopped`, or when it overruns `seconds`; `stop` then says why."""
         ended = threading.Event()
         try:
-            try:
-                if self.most_seconds < math.inf:
-                    threading.Thread(target=self._watch, args=(ended,), daemon=True).start()
-                yield
-            finally:
-                with self.uninterrupted:
-                    ended.set()
+            with self._watched(ended) if self.most_seconds < math.inf else nullcontext():
+                try:
+                    yield
+                finally:
+                    with self.uninterrupted:
+                        ended.set()
         except Stopped as stopped:
             self.stop = stopped.reason
         except KeyboardInterrupt:
-            self.stop = "seconds" if self._overran else "interrupted"
+            self.stop = "interrupted"
         finally:
             ended.set()
 
-    def _watch(self, ended: threading.Event) -> None:
-        """Planning and users' functions never look at the clock, so they are interrupted from outside."""
+    @contextmanager
+    def _watched(self, ended: threading.Event) -> Iterator[None]:
+        """Planning and users' functions never look at the clock, so they are interrupted from outside.
+
+        A signal also wakes a function that waits, as for another program, but only the main thread can take one.
+        SIGURG is otherwise unused, and works where SIGINT is ignored, as it is in a background job.
+        """
+
+        def stop(*_: object) -> None:
+            if not ended.is_set():
+                raise Stopped
+
+        is_main = self._thread == threading.main_thread().ident
+        by_signal = is_main and hasattr(signal, "SIGURG") and signal.getsignal(signal.SIGURG) is not None
+        earlier = signal.signal(signal.SIGURG, stop) if by_signal else None
+        try:
+            threading.Thread(target=self._watch, args=(ended, by_signal), daemon=True).start()
+            yield
+        finally:
+            if by_signal:
+                signal.signal(signal.SIGURG, earlier)
+
+    def _watch(self, ended: threading.Event, by_signal: bool) -> None:
         while not ended.wait(min(max(self.seconds_left + _GRACE, PAUSE), threading.TIMEOUT_MAX)):
             with self.uninterrupted:
-                if self.seconds_left < -_GRACE and not ended.is_set() and not self._is_importing():
-                    self._overran = True
-                    self._interrupt()
-            if self._overran:
-                ended.wait(_GRACE)
+                if self.seconds_left > -_GRACE or ended.is_set() or self._is_importing():
+                    continue
+                if by_signal:
+                    signal.pthread_kill(self._thread, signal.SIGURG)
+                else:
+                    thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(Stopped)
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+            ended.wait(_GRACE)
 
     def _is_importing(self) -> bool:
         """A library whose import is cut short may be unusable for the rest of the process."""
         frames = traceback.walk_stack(sys._current_frames()[self._thread])
         return any("importlib._bootstrap" in frame.f_code.co_filename for frame, _ in frames)
-
-    def _interrupt(self) -> None:
-        hears_ctrl_c = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if self._thread == threading.main_thread().ident and hears_ctrl_c and sys.platform != "win32":
-            # Only a signal also wakes a function that waits, as for another program.
-            signal.pthread_kill(self._thread, signal.SIGINT)
-        else:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(self._thread), ctypes.py_object(Stopped)
-            )

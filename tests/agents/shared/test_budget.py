@@ -1,5 +1,6 @@
 """Work that would take minutes or never end is stopped. No test here asserts a time."""
 
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -48,9 +49,15 @@ def stuck_at_seven(how):
     return landscape
 
 
-@pytest.mark.parametrize("how", [spin, lambda: time.sleep(3600)])
+@pytest.mark.parametrize("how", [spin, lambda: time.sleep(60)])
 def test_a_function_that_never_answers_is_cut_off_and_the_earlier_finds_stay(how):
-    result = bw.enumerate(stuck_at_seven(how), "cp-sat", seconds=1)
+    # A job in the background ignores Ctrl-C.
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        result = bw.enumerate(stuck_at_seven(how), "cp-sat", seconds=1)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert signal.getsignal(signal.SIGURG) == signal.SIG_DFL
     assert (result.stop, result.complete) == ("seconds", False)
     assert 0 < len(result.vacua) <= 7
 
