@@ -9,6 +9,11 @@ import branewalk
 from branewalk.agents.search.verifying.verifier import Verifier
 
 
+def count_cpu_seconds():
+    """Make searches and races read the process's CPU time, which other work on the machine hardly disturbs."""
+    time.perf_counter = time.process_time
+
+
 def run_agent(landscape, wanted, seconds, seed, **settings):
     """From the loaded landscape, so planning and catalogues count and compiling does not."""
 

@@ -1,4 +1,4 @@
-"""Count the verified classes that each contender finds in equal time on one core, and print a Markdown table.
+"""Count the verified classes that each contender finds in equal CPU time on one core, and print a Markdown table.
 
 python benchmarks/large.py [--seeds N] [--cores N] [PART OF A CASE'S NAME ...]
 """
@@ -9,6 +9,7 @@ import statistics
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+from contenders import count_cpu_seconds
 from large_cases import LARGE_CASES
 
 import branewalk
@@ -70,7 +71,7 @@ def main():
     names = [name for name in LARGE_CASES if any(part in name for part in arguments.cases or [""])]
     print(f"| {' | '.join(COLUMNS)} |\n|{' --- |' * len(COLUMNS)}", flush=True)
     leads = []
-    with ProcessPoolExecutor(arguments.cores) as pool:
+    with ProcessPoolExecutor(arguments.cores, initializer=count_cpu_seconds) as pool:
         for row, lead in pool.map(partial(run_case, seeds=arguments.seeds), names):
             print(f"| {' | '.join(row)} |", flush=True)
             leads.append(lead)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from cases import CASES
-from contenders import run_agent, run_cpsat
+from contenders import count_cpu_seconds, run_agent, run_cpsat
 
 COLUMNS = ("default", "metropolis", "CP-SAT")
 PEERS = COLUMNS[1:]
@@ -107,6 +107,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--plot", metavar="FILE", help="draw the discovery curves")
     arguments = parser.parse_args()
+    count_cpu_seconds()
     header = ["case", "classes", *COLUMNS, "lead"]
     print(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")
     results = {}

@@ -13,7 +13,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from contenders import run_agent
+from contenders import count_cpu_seconds, run_agent
 from large_cases import LARGE_CASES, line_bundles
 
 import branewalk
@@ -63,6 +63,7 @@ def workers():
 
 def last_islands():
     """Stacking proves that there are 6,356 (docs/line-bundle-survey.md). That count only stops the clock."""
+    count_cpu_seconds()
     for seed in range(5):
         landscape = branewalk.load("line-bundles", cicy=5302, order=2, max_charge=5)
         curve = run_agent(landscape, 6356, 60, seed, workers=1)
