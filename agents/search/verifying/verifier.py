@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from itertools import compress, repeat
+from itertools import chain, compress, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -149,14 +149,24 @@ class Verifier:
 
     def _representatives_of_exits(self, points: Integers) -> Integers:
         """With symmetries that are not proven, every exit is compared with its images before it is merged."""
-        points, least = points.copy(), self._representatives(points)
+        rows = np.flatnonzero(self._may_be_exits(points))
+        exits, least = points[rows], self._representatives(points[rows])
+        images = (exits[:, each.source] * each.sign + each.offset for each in self.landscape.generators)
+        # The batches sift out the exits that need a closer look. With an objective, all do.
+        is_suspect = np.full(len(rows), self.landscape.objective is not None)
+        for others in () if is_suspect.all() else chain(images, [least]):
+            is_suspect |= ~self._may_be_exits(others)
+        for row in np.flatnonzero(is_suspect):
+            check_orbit(self.landscape, exits[row].tolist(), least[row].tolist())
+        points = points.copy()
+        points[rows] = least
+        return points
+
+    def _may_be_exits(self, points: Integers) -> NDArray[np.bool_]:
         judgement = batches.judge(self.landscape, points, observe=False)
         if judgement.error:
             raise judgement.error
-        for row in np.flatnonzero(judgement.verdicts >= batches.UNDECIDED):
-            check_orbit(self.landscape, points[row].tolist(), least[row].tolist())
-            points[row] = least[row]
-        return points
+        return judgement.verdicts >= batches.UNDECIDED
 
     def _note_asked(self, points: Integers) -> None:
         if self.asked is not None:
