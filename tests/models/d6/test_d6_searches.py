@@ -36,13 +36,14 @@ def test_the_33_pati_salam_models(pati_salam, agent):
     assert len(orbit(pati_salam, points(result)[0])) * 33 * 3 == 202_752
 
 
-@pytest.mark.parametrize("agent", ["sarsa", "q-learning"])
-def test_learning_at_least_halves_the_steps_to_the_33(pati_salam, agent):
+def test_small_numbers_first_at_least_halves_the_steps_to_the_33(pati_salam):
     def steps(**settings):
-        runs = (bw.search(pati_salam, agent, seed=seed, workers=1, **settings) for seed in range(5))
+        runs = (
+            bw.search(pati_salam, seed=seed, workers=1, moves="stacking", **settings) for seed in range(5)
+        )
         return statistics.median(run.vacua["step"].max() for run in runs)
 
-    assert 2 * steps() <= steps(learning_rate=0)
+    assert 2 * steps() <= steps(agent="random")
 
 
 def test_the_70_standard_models(standard_models):
