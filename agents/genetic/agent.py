@@ -16,8 +16,8 @@ class Genetic:
     """Each generation breeds one child for each member, and the fittest of both live on.
 
     With the chance `crossover` a child takes each block either from its member or from another one, drawn at
-    random. Then it mutates by one of the landscape's moves, or a few. The defaults did best over line bundles,
-    monads, D6-branes and anomaly equations; stronger selection of parents narrowed the population too soon.
+    random. Then it mutates by one of the landscape's moves, or a few. The defaults come from runs on line bundles,
+    monads, D6-branes and anomaly equations, in which choosing parents by tournament as well gained nothing.
     Members lose `ageing` of their fitness in each generation, so that the population moves on.
     """
 
