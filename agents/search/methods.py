@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from branewalk.agents.asking.runner import AskingRunner
 from branewalk.agents.base import Agent
-from branewalk.agents.episodes.choosing import new_episode_runner
-from branewalk.agents.episodes.setup import EpisodicTask
 from branewalk.agents.following.metropolis import Metropolis
 from branewalk.agents.search.completeness import unproven_claims
 from branewalk.agents.search.driver import Driver, NewSchedule, Schedule
@@ -25,6 +23,7 @@ from branewalk.agents.shared.budget import SECOND
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.landscape.compiler.scores import needs_exact_check
 from branewalk.landscape.definition import Landscape
+from branewalk.landscape.jit.waiting import compiling
 
 _PATIENCE_WITH_AN_AGENT = 8 * SECOND
 
@@ -77,6 +76,9 @@ def _episodes(
     buffers: Sequence[Candidates],
     weights: Mapping[str, NDArray[np.float32]],
 ) -> Schedule:
+    with compiling():  # Episodes need scipy, which is slow to import.
+        from branewalk.agents.episodes.choosing import new_episode_runner
+        from branewalk.agents.episodes.setup import EpisodicTask
     runner = new_episode_runner(EpisodicTask(landscape, settings), settings, buffers)
     runner.start_from(weights)
     return SingleRunner(runner, runner.effort)

@@ -26,18 +26,17 @@ from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 
 _QUICK_PLANNING = SECOND  # Stacking that takes longer to plan does not go first.
-_FLOOD = (
-    1000 / SECOND
-)  # At this many finds for the work, no proof is near enough to interrupt the frontier for.
+# At this many finds for the work, no proof is near enough to interrupt the frontier for.
+_FLOOD = 1000 / SECOND
 _STACKING_HEAD_START = SECOND // 25  # enough to judge the size of its tree
 _PROOF_WITHIN_REACH = SECOND  # Setting up another source would take about as long.
-_FRONTIER_HEAD_START = (
-    2 * SECOND
-)  # The walk seldom beats it, so a short search does not wait to compile the walk.
+# Early guesses of a tree's size can be twice too high, so one that is almost within reach gets a longer start.
+_LONGER_HEAD_START, _ALMOST_WITHIN_REACH = SECOND // 5, 3 * SECOND
+# The walk seldom beats the frontier, so a short search does not wait to compile the walk.
+_FRONTIER_HEAD_START = 2 * SECOND
 _LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
-MEMORY = (
-    SECOND  # Yields are taken over this much work, or over the last eighth of the search if that is more.
-)
+# Yields are taken over this much work, or over the last eighth of the search if that is more.
+MEMORY = SECOND
 # With no budget, a search ends after this effort, or once it has waited that long and three times as long again
 # as it took to make its last find.
 _DEFAULT_EFFORT, PATIENCE = 60 * SECOND, 8 * SECOND
@@ -93,9 +92,7 @@ class Scheduler:
         if "stacking" in self._waiting and self._is_time_to_plan():
             self._plan()
         stacking = self._stacking
-        if stacking and (
-            stacking.work < _STACKING_HEAD_START or stacking.work_to_proof < _PROOF_WITHIN_REACH
-        ):
+        if stacking and _goes_alone(stacking):
             return stacking
         if "frontier" in self._waiting:
             self._start("frontier")
@@ -201,6 +198,12 @@ class Scheduler:
                 hope += 1 / (self._stacking.work_to_proof + 1)
             squares.append((account.recent_yield + hope) ** 2)
         return [_LEAST_SHARE + (1 - _LEAST_SHARE * len(squares)) * x / sum(squares) for x in squares]
+
+
+def _goes_alone(stacking: StackingRunner) -> bool:
+    is_promising = stacking.is_whole and stacking.work_to_proof < _ALMOST_WITHIN_REACH
+    head_start = _LONGER_HEAD_START if is_promising else _STACKING_HEAD_START
+    return stacking.work < head_start or stacking.work_to_proof < _PROOF_WITHIN_REACH
 
 
 def _sources_for(landscape: Landscape, settings: Settings) -> set[str]:
