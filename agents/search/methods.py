@@ -15,17 +15,14 @@ from branewalk.agents.search.completeness import unproven_claims
 from branewalk.agents.search.driver import Driver, NewSchedule, Schedule
 from branewalk.agents.search.enumerating import Enumeration
 from branewalk.agents.search.finds import Outcome, Progress
-from branewalk.agents.search.scheduling import Scheduler
+from branewalk.agents.search.scheduling import PATIENCE, Scheduler
 from branewalk.agents.search.single_runner import SingleRunner
 from branewalk.agents.search.specialists import SPECIALISTS, with_specialist
 from branewalk.agents.settings import Settings
-from branewalk.agents.shared.budget import SECOND
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.landscape.compiler.scores import needs_exact_check
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.jit.waiting import compiling
-
-_PATIENCE_WITH_AN_AGENT = 8 * SECOND
 
 
 def run_search(
@@ -87,4 +84,4 @@ def _episodes(
 def _asking(
     agent: type[Agent], landscape: Landscape, settings: Settings, buffers: Sequence[Candidates], _: object
 ) -> Schedule:
-    return SingleRunner(AskingRunner(agent, landscape, settings, len(buffers)), _PATIENCE_WITH_AN_AGENT)
+    return SingleRunner(AskingRunner(agent, landscape, settings, len(buffers)), PATIENCE)

@@ -39,7 +39,7 @@ _LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
 MEMORY = SECOND
 # With no budget, a search ends after this effort, or once it has waited that long and three times as long again
 # as it took to make its last find.
-_DEFAULT_EFFORT, PATIENCE = 60 * SECOND, 8 * SECOND
+DEFAULT_EFFORT, PATIENCE = 60 * SECOND, 8 * SECOND
 
 
 @dataclass
@@ -124,9 +124,9 @@ class Scheduler:
             self._frontier.start_near(exits)
 
     def enough(self) -> Stop | None:
-        if self.work > _DEFAULT_EFFORT:
+        if self.work > DEFAULT_EFFORT:
             return "effort"
-        proof_is_near = self._stacking is not None and self._stacking.work_to_proof < _DEFAULT_EFFORT / 2
+        proof_is_near = self._stacking is not None and self._stacking.work_to_proof < DEFAULT_EFFORT / 2
         if self.work > PATIENCE + 3 * self._work_at_last_find and not proof_is_near:
             return "stalled"
         return None

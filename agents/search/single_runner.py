@@ -1,11 +1,9 @@
 """The schedule of a search that has just one method, such as episodes or a user's agent."""
 
-from branewalk.agents.shared.budget import SECOND, Stop
+from branewalk.agents.search.scheduling import DEFAULT_EFFORT
+from branewalk.agents.shared.budget import Stop
 from branewalk.agents.shared.runner import Runner
 from branewalk.landscape.arrays import Integers
-
-DEFAULT_EFFORT = 60 * SECOND
-"""A search with no budget takes about a minute at most."""
 
 
 class SingleRunner:

@@ -12,8 +12,7 @@ from branewalk.agents.following.best_first import BestFirst
 from branewalk.agents.scanning.form import quadratic_form
 from branewalk.agents.scanning.runner import ScanningRunner
 from branewalk.agents.search.driver import NewSchedule, Schedule
-from branewalk.agents.search.scheduling import MEMORY, PATIENCE
-from branewalk.agents.search.single_runner import DEFAULT_EFFORT
+from branewalk.agents.search.scheduling import DEFAULT_EFFORT, MEMORY, PATIENCE
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import SECOND, UNLIMITED, Stop, Stopped
 from branewalk.agents.shared.candidates import Candidates
