@@ -1,6 +1,7 @@
-"""Names for the types that points and arrays have throughout the package, and when a point is long."""
+"""The types that points and arrays have throughout the package, when a point is long, and its key in a set."""
 
-from typing import TypeAlias
+import math
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,3 +13,10 @@ MANY_COORDINATES = 40
 
 GridPoint: TypeAlias = tuple[int, ...]
 """A point's coordinates."""
+
+
+def row_bytes(array: NDArray[Any]) -> list[bytes]:
+    """The bytes of each row of an array of numbers."""
+    rows = np.ascontiguousarray(array).reshape(len(array), math.prod(array.shape[1:]))
+    names: list[bytes] = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
+    return names

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from branewalk.agents.base import Feedback, Space
-from branewalk.landscape.arrays import Integers
+from branewalk.landscape.arrays import Integers, row_bytes
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.mdp.default_moves import moves_of
@@ -76,7 +76,7 @@ class BestFirst:
         return self.space.low[None]
 
     def _names(self, points: Integers) -> list[bytes]:
-        return list(map(bytes, points.astype(self.compact, order="C")))
+        return row_bytes(points.astype(self.compact))
 
     def _points(self, names: list[bytes]) -> Integers:
         return np.frombuffer(b"".join(names), self.compact).reshape(-1, len(self.space.low)).astype(np.int64)

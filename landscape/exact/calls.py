@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import sympy
 
+from branewalk.landscape.arrays import row_bytes
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.exact.points import Point, Points
 
@@ -61,7 +62,7 @@ def numbers_of(
     """For each point a plain number, None, or the `InputError` that says what went wrong."""
     function = part.function.function if isinstance(part.function, OneColumn) else part.function
     assert function is not None
-    known, names = check.answers.of(function), list(map(bytes, points.coordinates))
+    known, names = check.answers.of(function), row_bytes(points.coordinates)
     is_new = np.array([name not in known for name in names], dtype=np.bool_)
     answers = _answers(check, place, replace(part, function=function), points.only(is_new), _one_for_each)
     for name, new in zip(names, is_new.tolist(), strict=True):
@@ -131,7 +132,7 @@ def observed(check: "ExactCheck", columns: "Observables", points: Points) -> Ite
     for cells in _answers(check, place, columns, points, rows_of):
         if isinstance(cells, InputError):
             yield cells
-        elif not isinstance(cells, Sequence) or len(cells) != width:
+        elif not isinstance(cells, (tuple, list, Sequence)) or len(cells) != width:
             yield InputError(f"{place} must come in a list of {width} values, not {cells!r}")
         elif _IMMUTABLE.issuperset(map(type, cells)):
             yield cells

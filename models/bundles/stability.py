@@ -7,14 +7,15 @@ a model's verdict depends neither on the machine's speed nor on the other models
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.linalg import qr
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
+from threadpoolctl import ThreadpoolController
 
 from branewalk.landscape.jit.cache import run_compiled
 from branewalk.models.bundles.certificates import (
@@ -100,8 +101,13 @@ class Stability:
         flat = exact_product(charges.reshape(-1, self._h), self._intersections.reshape(self._h, -1))
         return flat.reshape(*charges.shape, self._h)
 
-    def prove(self, charges: Array) -> Found:
+    def prove(self, charges: Array) -> list[Proofs]:
         """The certificates of many sums, as arrays. An undecided sum is in none of them."""
+        # Threads gain nothing on these small products, and keep every core busy while they wait for the next.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return list(self._proofs(charges))
+
+    def _proofs(self, charges: Array) -> Found:
         is_open = np.ones(len(charges), dtype=bool)
         for first, search in product(range(0, len(charges), _BATCH), self._searches):
             pending = first + np.flatnonzero(is_open[first : first + _BATCH])
@@ -166,6 +172,11 @@ class Stability:
                             Enclosure, models[at[held]], (bundles[at[held]], centres[held], edges[held])
                         )
                 models, bundles, slopes, tried = (x[is_open] for x in (models, bundles, slopes, tried))
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
 
 
 @lru_cache(8)

@@ -3,11 +3,13 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from branewalk.landscape.arrays import row_bytes
 
 _SPARSE_FROM, _LARGEST_SHARE_OCCUPIED = 64, 1 / 8  # narrower or fuller points take less room as they are
 _LAST_TAG, _END = 0xFFFF, b"\x80\x00"
@@ -73,7 +75,7 @@ def stored_points(points: NDArray[Any], sparse: bool) -> Sequence[Sequence[int]]
     """The rows of an array of the narrowest integers that hold them."""
     code = points.dtype.char
     if not sparse:
-        return [CompactPoint(code, row.tobytes()) for row in points]
+        return list(map(CompactPoint, repeat(code), row_bytes(points)))
     rows, places = np.nonzero(points)
     entries = np.empty(len(rows), _entry(code))
     entries["value"] = points[rows, places]

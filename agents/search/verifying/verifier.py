@@ -12,7 +12,7 @@ from branewalk.agents.search.verifying.check_pool import CheckPool
 from branewalk.agents.search.verifying.stored_points import are_sparse, stored_points
 from branewalk.agents.shared.budget import UNLIMITED, Budget, Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT, REJECTED, UNDECIDED
-from branewalk.landscape.arrays import Integers
+from branewalk.landscape.arrays import Integers, row_bytes
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.exact import batches
 from branewalk.landscape.exact.stated_facts import check_facts, check_facts_on_sample, unvouched_functions
@@ -113,9 +113,8 @@ class Verifier:
         return verdicts
 
     def _names(self, points: Integers) -> list[bytes]:
-        compact = np.ascontiguousarray(points, dtype=self._compact)
-        names: list[bytes] = compact.view(f"V{compact.shape[1] * compact.itemsize}").ravel().tolist()
-        if compact.shape[1] * compact.itemsize <= _LONGEST_NAME:
+        names = row_bytes(points.astype(self._compact))
+        if points.shape[1] * self._compact.itemsize <= _LONGEST_NAME:
             return names
         return [hashlib.blake2s(name, digest_size=_DIGEST).digest() for name in names]
 
