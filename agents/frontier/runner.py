@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.frontier import source as _registers_the_source  # noqa: F401
+from branewalk.agents.frontier.evaluation import EvaluationCode
+from branewalk.agents.frontier.expansion import EXPANSIONS_A_SAMPLE
 from branewalk.agents.frontier.features import WEIGHTS
+from branewalk.agents.frontier.screening import best_screen
 from branewalk.agents.frontier.setup import OPTIONS, new_frontier
 from branewalk.agents.frontier.state import Frontier
 from branewalk.agents.frontier.tuning import share_out_episodes, thin_out_moves
@@ -39,6 +42,7 @@ _LEARNING: dict[str, float] = {
 _SHARPNESS = 4  # A child that promises half as much as the best is chosen a sixteenth as often.
 _TEMPERATURES = (0.01, 100)  # Beyond these the order of the open points no longer changes.
 _VERDICT_RATE = 0.1  # Three times as much predicts no better.
+_GROWTH = 2  # The screen is chosen anew whenever the search has grown by this factor.
 _NO_VERDICTS, _NO_CLAIMS = np.zeros(0, dtype=np.bool_), np.zeros(0, dtype=np.uint64)
 
 
@@ -70,6 +74,7 @@ class FrontierRunner(LoopRunner):
         for source in sources:
             source.checking["rate"] = _VERDICT_RATE if rate else 0
         self._verdicts, self._claims = [_NO_VERDICTS] * len(buffers), [_NO_CLAIMS] * len(buffers)
+        self._code, self._screened_at = landscape.derived(EvaluationCode), 0
         self._catch_up = compiled(_catch_up, self.sources[0], self.learners[0], _NO_VERDICTS, _NO_CLAIMS)
 
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
@@ -86,6 +91,13 @@ class FrontierRunner(LoopRunner):
             source.expansion["claimed"] = 0
             share_out_episodes(source.episodes[0])
             thin_out_moves(source.moves)
+        expansion, sample = self.sources[0].expansion[0], self.sources[0].sample
+        if expansion["expansions"] > max(_GROWTH * self._screened_at, EXPANSIONS_A_SAMPLE * len(sample)):
+            self._screened_at = int(expansion["expansions"])
+            batches = max(expansion["batches"] / self._screened_at, 1)
+            screen = best_screen(self._code, sample, expansion["ceiling"], batches)
+            for source in self.sources:
+                source.expansion["screen"], source.expansion["work_a_screening"] = screen
 
     def follow(self, standings: Standings) -> None:
         for source in self.sources if standings.limit is not None else ():

@@ -7,12 +7,14 @@ from branewalk.agents.frontier.evaluation import EvaluationCode
 from branewalk.agents.frontier.expansion import MOST_VARIANTS
 from branewalk.agents.frontier.features import OWN_FEATURES, VALUE_WEIGHTS
 from branewalk.agents.frontier.open_points import bytes_a_row, new_open_points
+from branewalk.agents.frontier.screening import work_a_batch
 from branewalk.agents.frontier.state import CHECKING, EPISODES, EXPANSION, MOVE, Frontier
 from branewalk.agents.frontier.tuning import FIRST_SHARES
 from branewalk.agents.native.hash_sets import new_hash_set
 from branewalk.agents.native.records import new_record
 from branewalk.agents.shared.candidates import Candidates
 from branewalk.agents.shared.move_table import new_position, start_of
+from branewalk.agents.shared.position import TRANSFER
 from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import requirements
 from branewalk.landscape.compiler.vector_code import LANES
@@ -28,6 +30,7 @@ _MOST_OPERATIONS = 60_000  # More would take over half a minute to compile.
 # All workers' open points together. Most are never taken, so forgetting the worst of them loses little.
 _BYTES_IN_ALL, _FEWEST_OPEN_POINTS = 2**28, 4096
 _CLAIMS = 2**18  # more than a round makes
+_SAMPLED_BATCHES = 32  # tell the share of children that pass a screen to about two in a hundred
 MOST_STARTS = 1024  # of other sources' finds, waiting to be expanded
 
 
@@ -50,11 +53,11 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
     features, awaited = code.features + len(hashes.maps) + OWN_FEATURES, len(candidates.points)
     open_rows = max(_BYTES_IN_ALL // workers // bytes_a_row(size, features), _FEWEST_OPEN_POINTS)
     can_fail = any(each.formula is None or each.guide is not None for each in landscape.conditions)
-    work_a_batch = 50 + code.operations // 3
-    variants = np.minimum(position.moves[rows, 4], MOST_VARIANTS).sum()
+    kinds, _, widths, _, variants = position.moves[rows].T
+    variants, whole = np.minimum(variants, MOST_VARIANTS), work_a_batch(code.operations)
     costs = {
-        "wanted": np.clip(variants * work_a_batch / LANES / _WORK_A_CHILD, *_CHILDREN),
-        "work_a_batch": work_a_batch,
+        "wanted": np.clip(variants.sum() * whole / LANES / _WORK_A_CHILD, *_CHILDREN),
+        "work_a_batch": whole,
         "work_a_cell": 10 + int(hashes.maps.mean() * (10 + 2 * hashes.images.shape[1])),
     }
     return Frontier(
@@ -68,7 +71,9 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
         finds=np.zeros((MOST_STARTS, size), dtype=np.int64),
         moves=moves,
         evaluator=code.new_evaluator(),
-        changed=np.zeros((LANES, 2 + max(size, 2)), dtype=np.int64),
+        children=np.zeros((variants.sum() + 2, 3), dtype=np.int64),
+        changes=np.zeros((2, variants @ np.where(kinds == TRANSFER, 2, widths)), dtype=np.int64),
+        sample=np.zeros((_SAMPLED_BATCHES, size, LANES), dtype=np.int64),
         child=np.zeros(size, dtype=np.int64),
         hashes=hashes,
         seen=new_hash_set(),

@@ -49,7 +49,11 @@ EXPANSION = np.dtype(
         ("options", np.int64),  # those kept that are yet to be offered
         ("reward", np.float64),
         ("claimed", np.int64),  # how many of `Frontier.claims` are filled
+        ("screen", np.int64),  # the parts of the evaluation that a child must pass first; 0 for none
+        ("expansions", np.int64),  # other than descents, and the batches of children that they had
+        ("batches", np.int64),
         ("work_a_batch", np.int64),
+        ("work_a_screening", np.int64),
         ("work_a_cell", np.int64),
     ],
     align=True,
@@ -84,7 +88,9 @@ class Frontier(NamedTuple):
     finds: Integers  # other sources' exits, to start from
     moves: Any
     evaluator: Evaluator
-    changed: Integers  # for each lane: its move, how many coordinates that changes, and which
+    children: Integers  # for each: its move, and its span in `changes`
+    changes: Integers  # rows: coordinates, and their new values
+    sample: Integers  # some recent batches of children, by which the screen is chosen
     child: Integers
     hashes: ClassHash
     seen: HashSet

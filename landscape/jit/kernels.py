@@ -71,7 +71,9 @@ def load_kernel(source: str, folder: Path) -> SimpleNamespace:
 
 
 def _machine_code(source: str) -> bytes:
-    level = 2 if len(source) <= _LONGEST_OPTIMISED else 0
+    # LLVM's own instructions, which stand in long strings, take four times the characters of Python's.
+    length = len(source) - sum(map(len, source.split('"""')[1::2])) * 3 // 4
+    level = 2 if length <= _LONGEST_OPTIMISED else 0
     target, module = _target(level), llvm.parse_assembly(translating.translate(source))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()

@@ -8,6 +8,7 @@ from branewalk.agents.frontier.comparisons import named_comparisons
 from branewalk.agents.frontier.evaluation import (
     ENERGY,
     ENERGY_UNIT,
+    EVERY_PART,
     FIRST_FEATURE,
     WALL,
     EvaluationCode,
@@ -19,13 +20,13 @@ from branewalk.landscape.compiler.vector_code import LANES
 from branewalk.landscape.jit.cache import compiled
 
 
-def evaluated(landscape, points):
+def evaluated(landscape, points, parts=EVERY_PART):
     """A row of results for each point."""
     evaluator, rows = landscape.derived(EvaluationCode).new_evaluator(), []
-    run = compiled(evaluate, evaluator)
+    run = compiled(evaluate, evaluator, parts)
     for start in range(0, len(points), LANES):
         evaluator.points[:] = np.resize(points[start : start + LANES], (LANES, points.shape[1])).T
-        run(evaluator)
+        run(evaluator, parts)
         rows.append(evaluator.results.T.copy())
     return np.concatenate(rows)[: len(points)]
 
@@ -79,3 +80,25 @@ def test_a_comparison_shows_the_room_that_is_left_and_its_copies_share_a_name():
     total, *copies = names.values()
     assert len(set(copies)) == 1
     assert total not in copies
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_choice_of_parts_gives_the_sum_of_their_energies(seed):
+    landscape = random_landscape(seed)
+    points = np.array(list(all_points(landscape)))[:320]
+    parts = range(len(landscape.derived(EvaluationCode).parts))
+    alone = np.array([evaluated(landscape, points, 1 << part)[:, ENERGY] for part in parts], dtype=np.int64)
+    for bits in [EVERY_PART, *np.random.default_rng(seed).integers(1, 2 ** len(parts), 4).tolist()]:
+        expected = alone[[part for part in parts if bits >> part & 1]].sum(axis=0)
+        assert (evaluated(landscape, points, bits)[:, ENERGY] == np.minimum(expected, WALL)).all()
+
+
+@pytest.mark.parametrize("limit", [2**15 - 1, 2**31 - 1])
+def test_division_in_floats_is_exact(limit):
+    landscape = bw.Landscape("division")
+    x, y, rest = landscape.coordinate("x", -limit, limit, 3)
+    landscape.target("remainder", sympy.Eq(bw.mod(x, y), rest))
+    tops = [limit, limit - 1, limit - 2, limit // 2, 7, 0]
+    bottoms = [limit, limit - 1, limit // 2 + 1, limit // 3, 7, 3, 1]
+    pairs = [(s * a, t * b) for a in tops for b in bottoms for s in (1, -1) for t in (1, -1)]
+    assert not evaluated(landscape, np.array([(a, b, a % b) for a, b in pairs]))[:, ENERGY].any()
