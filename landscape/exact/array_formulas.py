@@ -2,7 +2,8 @@
 
 Each operation of a formula is carried out as it is stated. A value is a numerator over a constant denominator,
 and carries a bound on its size. A formula whose bound passes 64 bits, or that could be undefined, is left to
-Python's own integers. None of this is shared with the compiler, whose rewriting and pruning it checks.
+Python's own integers, and so is a batch of points at one of which a remainder's divisor is zero. None of
+this is shared with the compiler, whose rewriting and pruning it checks.
 """
 
 import math
@@ -56,8 +57,8 @@ class ArrayFormulas:
                 self._terms[formula] = None
         return self._terms[formula]
 
-    def numerators(self, terms: tuple[Term, ...], points: Integers) -> Integers:
-        """A row for each point, and a column for each term."""
+    def numerators(self, terms: tuple[Term, ...], points: Integers) -> Integers | None:
+        """A row for each point, and a column for each term. None if one may be undefined at some point."""
         if terms not in self._programs:
             rows, wanted = list(self._registers), [term.register for term in terms]
             needed = {self._zero.register, *wanted}
@@ -114,6 +115,8 @@ class ArrayFormulas:
         if isinstance(formula, functions.mod) and (divisor := formula.args[1]).is_Rational and divisor != 0:
             times = self._floor(self._sum([((1 / divisor).p, (1 / divisor).q, parts[0])]))
             return self._sum([(1, 1, parts[0]), (-divisor.p, divisor.q, times)])
+        if isinstance(formula, functions.mod) and all(part.denominator == 1 for part in parts):
+            return self._new(machine.REMAINDER, parts[1].bound, parts[0].register, parts[1].register)
         raise _LeftToPython
 
     def _logic(self, formula: Expression, parts: list[Term]) -> Term:

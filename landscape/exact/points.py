@@ -153,5 +153,7 @@ class Points(_ByName):
         terms = {x: term for x in formulas if (term := arrays.term(x))} if arrays else {}
         if not arrays or not terms:
             return {}
-        table = arrays.numerators(tuple(terms.values()), self._array)
+        if (table := arrays.numerators(tuple(terms.values()), self._array)) is None:
+            # One of them divides by zero, and the others need not be left to Python with it.
+            return {x: y for each in terms if len(terms) > 1 for x, y in self._numerators([each]).items()}
         return {x: (column, terms[x].denominator) for x, column in zip(terms, table.T, strict=True)}

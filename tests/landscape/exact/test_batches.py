@@ -114,3 +114,15 @@ def test_observed_values_are_copied():
         [[4]],
         [[9]],
     ]
+
+
+@pytest.mark.parametrize("lowest", [1, -3])
+def test_a_remainder_is_undefined_only_where_its_divisor_is_zero(lowest):
+    landscape = bw.Landscape("divisors")
+    landscape.coordinate("x", -20, 20)
+    landscape.coordinate("y", lowest, 5)
+    landscape.consistency("small", "x * x < 300")
+    landscape.target("rest", "x % y == 1 or x % -y == -2")
+    points = grid(landscape)
+    expected = [x * x < 300 and y != 0 and (x % y == 1 or x % -y == -2) for x, y in points.tolist()]
+    assert (batches.judge(landscape, points).verdicts == batches.EXIT).tolist() == expected
