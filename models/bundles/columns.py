@@ -71,9 +71,10 @@ def _enclosure_cells(bundles: Array, centres: Array, edges: Array) -> Iterator[C
 
 
 def _json_rows(array: Array) -> list[str]:
-    """`as_json` of each row, ten times sooner."""
-    rows, option = np.ascontiguousarray(array), orjson.OPT_SERIALIZE_NUMPY
-    texts = [orjson.dumps(row, option=option).decode() for row in rows]
+    """`as_json` of each row, many times sooner."""
+    rows, depth = np.ascontiguousarray(array), array.ndim - 1
+    whole = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]
+    texts = whole.replace("]" * depth + ",", "]" * depth + "\n").splitlines()
     # Stores compare cells as text, and orjson spells the numbers that Python gives an exponent in another way.
     for row in np.nonzero(rows < 1e-4)[0] if rows.dtype.kind == "f" else ():
         texts[row] = as_json(rows[row].tolist())

@@ -43,7 +43,7 @@ _MIXING_BASE = 101.0  # its powers seldom cancel slopes, and keep their sum exac
 _ROUNDING = 1e-9
 _EDGE_LENGTHS = (10**3, 10**6)  # the longer edges serve where the gradients are nearly dependent
 _LARGEST_DEGREE, _MOST_MONOMIALS = 3, 700  # of the weights, and of their products with a slope
-_SIMPLEX_WORK = 3 * 10**8  # entries changed by one linear program: about a tenth of a second
+_SIMPLEX_WORK = 15 * 10**7  # entries changed by one linear program: about a twentieth of a second
 # Weights that floats miss are solved for on unbounded integers, up to this many. The larger limit takes ten
 # times as long, which pays only on threefolds that can be listed, where one undecided model spoils the list.
 _MOST_UNKNOWNS, _MOST_UNKNOWNS_IF_LISTED = 64, 150
@@ -186,8 +186,8 @@ def stability_on(threefold: Threefold) -> Stability:
 
 def _combinations(rows: Array) -> Array:
     count, n, m = rows.shape
-    weights, tableau = np.zeros((count, n)), np.empty((2 * n + 2, m + 2))
-    labels = np.empty(2 * n + m + 1, dtype=np.int64)
+    weights, tableau = np.zeros((count, n)), np.empty((n + 2, m + 2))
+    labels = np.empty(n + m + 1, dtype=np.int64)
     run_compiled(
         find_combinations,
         np.array(rows, float, order="C"),

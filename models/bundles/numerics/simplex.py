@@ -23,7 +23,10 @@ def find_combinations(
     has a positive kernel vector, and no weights exist. Otherwise the multipliers of the constraints are the
     weights of least total size, so they are few and simple. Where none are found, `weights` stays as it is.
 
-    For n by m matrices, `tableau` is scratch of 2n + 2 by m + 2, and `labels` of length 2n + m + 1.
+    An entry's distances from its two bounds are the slack variables 2i and 2i + 1. Only one of them is in the
+    tableau at a time (the upper-bounding technique).
+
+    For n by m matrices, `tableau` is scratch of n + 2 by m + 2, and `labels` of length n + m + 1.
     """
     n, m = problems.shape[1:]
     for problem in range(len(problems)):
@@ -32,9 +35,9 @@ def find_combinations(
         if determinant > 0:
             found = weights[problem]
             for j in range(m + 1):
-                if labels[2 * n + j] < 2 * n:
-                    constraint, sign = divmod(labels[2 * n + j], 2)
-                    found[constraint] += (1 - 2 * sign) * tableau[2 * n, j]
+                if labels[n + j] < 2 * n:
+                    constraint, sign = divmod(labels[n + j], 2)
+                    found[constraint] += (1 - 2 * sign) * tableau[n, j]
             _make_whole(found, determinant)
 
 
@@ -45,16 +48,21 @@ def _set_up(matrix: Array, tableau: Array, labels: Array) -> None:
     for i in range(n):
         total = 0.0
         for j in range(m):
-            tableau[2 * i, j], tableau[2 * i + 1, j] = matrix[i, j], -matrix[i, j]
+            tableau[i, j] = matrix[i, j]
             total += matrix[i, j]
-        tableau[2 * i, m], tableau[2 * i + 1, m] = total, -total
-        # Unequal bounds break the ties that could make the method cycle.
-        tableau[2 * i, m + 1] = tableau[2 * i + 1, m + 1] = 1 + 0.1 * (math.sqrt(i + math.pi) * 7 % 1)
+        tableau[i, m], tableau[i, m + 1] = total, _width(2 * i) / 2
     for j in range(m + 2):
-        tableau[2 * n, j] = -1.0 if j == m else 0.0
-        tableau[2 * n + 1, j] = 1.0
+        tableau[n, j] = -1.0 if j == m else 0.0
+        tableau[n + 1, j] = 1.0
     for i in range(len(labels)):
-        labels[i] = i
+        labels[i] = i + min(i, n)
+
+
+@inlined
+def _width(slack: int) -> float:
+    """The sum of a slack variable and its partner. Unequal widths break the ties that could make the method cycle."""
+    spread = math.sqrt(slack // 2 + math.pi) * 7
+    return 2 + 0.2 * (spread - math.floor(spread))
 
 
 @inlined
@@ -73,12 +81,23 @@ def _maximise(tableau: Array, labels: Array, most_pivots: int) -> float:
                 column, steepest = j, costs[j] ** 2 / lengths[j]
         if column < 0:
             return determinant
-        row, shortest = -1, math.inf
-        for i in range(objective):
-            if tableau[i, column] > _ZERO and tableau[i, bounds] < shortest * tableau[i, column]:
-                row, shortest = i, tableau[i, bounds] / tableau[i, column]
+        row = _leaving_row(tableau, labels, column)
         if row < 0:
             break
+        if row == objective:
+            # The entering slack variable reaches its own bound first, so its partner takes its column.
+            width = _width(labels[objective + column])
+            for i in range(objective + 1):
+                tableau[i, bounds] -= width * tableau[i, column]
+                tableau[i, column] *= -1
+            labels[objective + column] ^= 1
+            continue
+        if tableau[row, column] < 0:
+            # The variable of this row reaches its upper bound, so it is its partner that leaves.
+            for j in range(bounds + 1):
+                tableau[row, j] *= -1
+            tableau[row, bounds] += _width(labels[row])
+            labels[row] ^= 1
         determinant *= tableau[row, column]
         _pivot(tableau[: objective + 1], row, column)
         length, lengths[column] = lengths[column], 1.0
@@ -86,6 +105,22 @@ def _maximise(tableau: Array, labels: Array, most_pivots: int) -> float:
             lengths[j] = max(lengths[j], tableau[row, j] ** 2 * length)
         labels[row], labels[objective + column] = labels[objective + column], labels[row]
     return 0.0
+
+
+@inlined
+def _leaving_row(tableau: Array, labels: Array, column: int) -> int:
+    """The row whose variable meets a bound first: the objective's for the column's own variable, -1 for none."""
+    objective, bounds = tableau.shape[0] - 2, tableau.shape[1] - 1
+    row, shortest = -1, math.inf
+    if labels[objective + column] < 2 * objective:
+        row, shortest = objective, _width(labels[objective + column])
+    for i in range(objective):
+        rate, room = tableau[i, column], tableau[i, bounds]
+        if rate < 0 and labels[i] < 2 * objective:
+            rate, room = -rate, _width(labels[i]) - room
+        if rate > _ZERO and room < shortest * rate:
+            row, shortest = i, room / rate
+    return row
 
 
 @inlined
