@@ -22,6 +22,7 @@ from branewalk.landscape.exact.points import Points, Values
 from branewalk.landscape.formulas import reals
 from branewalk.landscape.formulas import sympy_functions as functions
 from branewalk.landscape.formulas.sympy_functions import Expression
+from branewalk.landscape.garbage import no_garbage_collection
 
 if TYPE_CHECKING:
     from branewalk.landscape.conditions import Condition, Role
@@ -227,7 +228,8 @@ class ExactCheck:
         self, points: Points, blanks: dict[str, str], which: slice = slice(None)
     ) -> list[list[Any]]:
         """A row for each point. `blanks` gets the first message of each observable that fails."""
-        rows: list[list[Any]] = [[] for _ in range(points.count)]
+        with no_garbage_collection():
+            rows: list[list[Any]] = [[] for _ in range(points.count)]
         for columns in self.landscape.columns[which] if rows else ():
             if columns.function is None:
                 parts: Iterable[Any] = self._formula_cells(columns.formula, points)

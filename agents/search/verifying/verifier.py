@@ -16,6 +16,7 @@ from branewalk.landscape.arrays import Integers, row_bytes
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.exact import batches
 from branewalk.landscape.exact.stated_facts import check_facts, check_facts_on_sample, unvouched_functions
+from branewalk.landscape.garbage import no_garbage_collection
 from branewalk.landscape.symmetry.group import SymmetryGroup
 from branewalk.landscape.symmetry.invariance import check_image, check_orbit, symmetries_proven
 
@@ -132,14 +133,15 @@ class Verifier:
         if not self._verdicts:
             self._sparse = are_sparse(points[kept])
         room = self._most - len(self.finds) - len(self.undecided)
-        stored = stored_points(points[kept][:room].astype(self._compact), self._sparse)
-        finds = map(
-            Find, stored, judgement.observables, runs[kept].tolist(), steps[kept].tolist(), repeat(now)
-        )
         are_exits = (judgement.verdicts[kept] == batches.EXIT).tolist()
-        for find, name, is_exit in zip(finds, compress(names, kept), are_exits, strict=False):
-            (self.finds if is_exit else self.undecided).append(find)
-            self._verdicts[name] = KNOWN_EXIT if is_exit else UNDECIDED
+        with no_garbage_collection():
+            stored = stored_points(points[kept][:room].astype(self._compact), self._sparse)
+            finds = map(
+                Find, stored, judgement.observables, runs[kept].tolist(), steps[kept].tolist(), repeat(now)
+            )
+            for find, name, is_exit in zip(finds, compress(names, kept), are_exits, strict=False):
+                (self.finds if is_exit else self.undecided).append(find)
+                self._verdicts[name] = KNOWN_EXIT if is_exit else UNDECIDED
         if len(judgement.observables) > room:
             raise Stopped("max_vacua")
 
