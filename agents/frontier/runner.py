@@ -57,6 +57,7 @@ def _catch_up(
 
 class FrontierRunner(LoopRunner):
     name = "frontier"
+    runs_ahead = True
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         self.learns = settings.kind.learns
@@ -78,19 +79,26 @@ class FrontierRunner(LoopRunner):
         self._catch_up = compiled(_catch_up, self.sources[0], self.learners[0], _NO_VERDICTS, _NO_CLAIMS)
 
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
-        claims = np.concatenate([_NO_CLAIMS, *self._claims[:worker], *self._claims[worker + 1 :]])
-        self._catch_up(self.sources[worker], self.learners[worker], self._verdicts[worker], claims)
+        verdicts, claims = self._verdicts[worker], self._claims[worker]
+        if len(verdicts) or len(claims):
+            self._catch_up(self.sources[worker], self.learners[worker], verdicts, claims)
+            self._verdicts[worker], self._claims[worker] = _NO_VERDICTS, _NO_CLAIMS
         return super().run(worker, steps, work)
 
     def judged(self, worker: int, verdicts: NDArray[np.int8]) -> None:
-        self._verdicts[worker] = (verdicts == NEW_EXIT) | (verdicts == KNOWN_EXIT)
+        passed = (verdicts == NEW_EXIT) | (verdicts == KNOWN_EXIT)
+        self._verdicts[worker] = np.concatenate([self._verdicts[worker], passed])
 
     def between_rounds(self) -> None:
+        claims = [source.claims[: source.expansion[0]["claimed"]] for source in self.sources]
         for worker, source in enumerate(self.sources):
-            self._claims[worker] = source.claims[: source.expansion[0]["claimed"]].copy()
+            self._claims[worker] = np.concatenate([_NO_CLAIMS, *claims[:worker], *claims[worker + 1 :]])
             source.expansion["claimed"] = 0
             share_out_episodes(source.episodes[0])
             thin_out_moves(source.moves)
+        self._choose_screen()
+
+    def _choose_screen(self) -> None:
         expansion, sample = self.sources[0].expansion[0], self.sources[0].sample
         if expansion["expansions"] > max(_GROWTH * self._screened_at, EXPANSIONS_A_SAMPLE * len(sample)):
             self._screened_at = int(expansion["expansions"])

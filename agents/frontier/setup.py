@@ -50,7 +50,7 @@ def new_frontier(landscape: Landscape, candidates: Candidates, workers: int, **r
     rows = np.sort(np.unique(position.moves, axis=0, return_index=True)[1])
     moves = np.zeros(len(rows), dtype=MOVE)
     moves["row"], moves["chance"] = rows, 1
-    features, awaited = code.features + len(hashes.maps) + OWN_FEATURES, len(candidates.points)
+    features, awaited = code.features + len(hashes.maps) + OWN_FEATURES, 2 * len(candidates.points)
     open_rows = max(_BYTES_IN_ALL // workers // bytes_a_row(size, features), _FEWEST_OPEN_POINTS)
     can_fail = any(each.formula is None or each.guide is not None for each in landscape.conditions)
     kinds, _, widths, _, variants = position.moves[rows].T

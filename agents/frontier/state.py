@@ -97,6 +97,6 @@ class Frontier(NamedTuple):
     claims: NDArray[np.uint64]  # the hashes that this worker has added to `seen` in this round
     open_points: OpenPoints
     offered: Integers  # the rows of the options
-    awaiting: Integers  # the rows of this round's candidates
+    awaiting: Integers  # the rows of the candidates of this round and the last that have no verdict yet
     squared_errors: NDArray[np.float32]  # summed for each weight of the chance to pass
     candidates: Candidates

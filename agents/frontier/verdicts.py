@@ -1,7 +1,8 @@
 """Handing candidates to the exact check, and learning from its verdicts.
 
-A verdict comes only at the end of the round. So a logistic regression on a candidate's features predicts it, and
-the predicted chance to pass is paid at once. Where compiled code decides every condition by itself, that chance is 1.
+A verdict comes only at the end of the round, or of the next. So a logistic regression on a candidate's features
+predicts it, and the predicted chance to pass is paid at once. Where compiled code decides every condition by itself,
+that chance is 1.
 """
 
 import math
@@ -62,9 +63,10 @@ def hand_over(source: Frontier, learner: Learner, row: int) -> bool:
 
 @inlined
 def take_verdicts(source: Frontier, learner: Learner, verdicts: NDArray[np.bool_]) -> None:
-    """Learn from the verdicts on the waiting rows, and add those to the open points."""
+    """Learn from the verdicts on the rows that have waited longest, and add those to the open points."""
     checking, open_points = source.checking[0], source.open_points
-    for number in range(min(len(verdicts), checking.awaited)):
+    judged = min(len(verdicts), checking.awaited)
+    for number in range(judged):
         row = source.awaiting[number]
         entry, features = open_points.entries[row], open_points.features[row]
         error = verdicts[number] - chance_to_pass(learner.weights, features)
@@ -77,4 +79,6 @@ def take_verdicts(source: Frontier, learner: Learner, verdicts: NDArray[np.bool_
         entry.size += 0.0 if verdicts[number] else _FAILED_CHECK
         size = size_of(checking, entry)
         push(open_points, row, value_of(learner, features, size), learner.learning[0].slope * size)
-    checking.awaited = 0
+    checking.awaited -= judged
+    for number in range(checking.awaited):
+        source.awaiting[number] = source.awaiting[judged + number]

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Protocol, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.search.finds import Outcome, Progress
+from branewalk.agents.search.threads import Threads
 from branewalk.agents.search.verifying.completer import Completer
 from branewalk.agents.search.verifying.ranking import RankingVerifier
 from branewalk.agents.search.verifying.verifier import Verifier
@@ -22,13 +23,14 @@ from branewalk.landscape.compiler.scores import needs_exact_check
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError
 from branewalk.landscape.jit.cache import compiled
-from branewalk.landscape.jit.waiting import result_of, this_thread
+from branewalk.landscape.jit.waiting import this_thread
 from branewalk.landscape.symmetry.group import SymmetryGroup
 
 # Rounds are short at first, so that the schedule reacts quickly. They grow with the work done, because the
 # workers wait for each other at each round's end, up to a length that keeps Ctrl-C prompt.
 _SHORTEST_ROUND, _ROUNDS_A_DOUBLING, _LONGEST_ROUND = 1_000_000, 16, 200_000_000
 _WORK_A_CHECK = 10_000
+_FEWEST_TO_WAIT = 64  # Fewer candidates are checked at once, so that the next round has their verdicts.
 _SECONDS_BETWEEN_REPORTS = 0.25
 
 
@@ -57,6 +59,17 @@ class Schedule(Protocol):
 NewSchedule: TypeAlias = Callable[
     [Landscape, Settings, Sequence[Candidates], Mapping[str, NDArray[np.float32]]], Schedule
 ]
+
+
+class _Round(NamedTuple):
+    """The candidates of a round. `points` has them in the `order` of their steps, and the rest worker by worker."""
+
+    runner: Runner
+    points: Integers
+    order: Integers
+    runs: Integers
+    steps: Integers
+    verdicts: NDArray[np.int8]
 
 
 def available_cores() -> int:
@@ -94,6 +107,7 @@ class Driver:
             self.completer = Completer(core, self.verifier, self.rows)
         self.activity = "preparing"
         self._schedule: Schedule | None = None
+        self._threads = Threads(self.workers)
         self._overspent = False
         self._reported = (0, 0, 0.0)
 
@@ -107,10 +121,9 @@ class Driver:
         stop: Stop = "error"
         error, doubts, waits = None, None, this_thread()
         outer_listener, waits.listener = waits.listener, self.report_if_due
-        pool = ThreadPoolExecutor(self.workers)
         try:
             with self.budget.enforced():
-                stop = self._rounds(new_schedule, weights, pool)
+                stop = self._rounds(new_schedule, weights)
                 if stop == "exhausted":
                     doubts = [*unproven(self), *self.rows.doubts]
             stop = stop if doubts is not None else self.budget.stop or stop
@@ -118,7 +131,7 @@ class Driver:
             stop, error = "error", raised
         finally:
             waits.listener = outer_listener
-            pool.shutdown(wait=False)
+            self._threads.close()
             self.verifier.close()
             self.rows.close()
             for runner in self._runners():
@@ -150,30 +163,43 @@ class Driver:
     def _runners(self) -> Sequence[Runner]:
         return self._schedule.runners if self._schedule else []
 
-    def _rounds(
-        self, new_schedule: NewSchedule, weights: Mapping[str, NDArray[np.float32]], pool: ThreadPoolExecutor
-    ) -> Stop:
+    def _rounds(self, new_schedule: NewSchedule, weights: Mapping[str, NDArray[np.float32]]) -> Stop:
         self.verifier.prepare()
         group = self.landscape.derived(SymmetryGroup)
         # Compiled code may merge symmetric copies only if that is proven safe.
         tables = group.private_tables if self.verifier.proven else group.trivial_tables
         self._buffers = [new_candidates(tables()) for _ in range(self.workers)]
         schedule = self._schedule = new_schedule(self.landscape, self.settings, self._buffers, weights)
-        while (stop := self._reason_to_stop(schedule)) is None:
-            runner = schedule.next_runner()
-            self.activity = "searching"
-            if isinstance(self.verifier, RankingVerifier):
-                runner.follow(self.verifier)
-            wanted = min(runner.work // _ROUNDS_A_DOUBLING, _LONGEST_ROUND)
-            work = _SHORTEST_ROUND + self.budget.work_for_a_round(wanted)
-            first, *others = self._shares(runner)
-            jobs = [pool.submit(runner.run, worker, steps, work) for worker, steps in enumerate(others, 1)]
-            spent = [runner.run(0, first, work), *map(result_of, jobs)]
-            checked, exits = self._verify(runner, [steps for steps, _ in spent])
-            schedule.spent(runner, max(work for _, work in spent) + _WORK_A_CHECK * checked)
-            schedule.found(runner, exits)
-            self._report()
+        unchecked: _Round | None = None
+        while (stop := self._reason_to_stop(schedule)) is None or unchecked:
+            runner = None if stop else schedule.next_runner()
+            if unchecked and not (runner and runner.runs_ahead):
+                self._check(unchecked)
+                self._pass_on(unchecked, schedule)
+                unchecked = None
+            if runner:
+                unchecked = self._round(schedule, runner, unchecked)
         return stop
+
+    def _round(self, schedule: Schedule, runner: Runner, unchecked: _Round | None) -> _Round | None:
+        """Run one beside the check of the `unchecked` one. Return it if its own check is left for later."""
+        self.activity = "searching"
+        if isinstance(self.verifier, RankingVerifier):
+            runner.follow(self.verifier)
+        wanted = min(runner.work // _ROUNDS_A_DOUBLING, _LONGEST_ROUND)
+        task = runner, self._shares(runner), _SHORTEST_ROUND + self.budget.work_for_a_round(wanted)
+        if unchecked:
+            spent = self._threads.run_beside(partial(self._check, unchecked), *task)
+            self._pass_on(unchecked, schedule)
+        else:
+            spent = self._threads.run(*task)
+        ended = self._end_round(runner, [steps for steps, _ in spent])
+        schedule.spent(runner, max(work for _, work in spent) + _WORK_A_CHECK * len(ended.points))
+        if self._can_wait(ended):
+            return ended
+        self._check(ended)
+        self._pass_on(ended, schedule)
+        return None
 
     def _reason_to_stop(self, schedule: Schedule) -> Stop | None:
         if schedule.exhausted and not self._overspent:
@@ -188,8 +214,8 @@ class Driver:
             for worker in range(self.workers)
         ]
 
-    def _verify(self, runner: Runner, spent: list[int]) -> tuple[int, Integers]:
-        """Check the round's candidates. Return their number, and the new exits among them."""
+    def _end_round(self, runner: Runner, spent: list[int]) -> _Round:
+        """Count the steps, and take the candidates from the workers."""
         budget = self.budget
         points, ago = zip(*map(runner.take_candidates, range(self.workers)), strict=True)
         runs = np.repeat(np.arange(self.workers), list(map(len, points)))
@@ -200,16 +226,32 @@ class Driver:
         self._overspent = sum(spent) > budget.steps_left
         budget.steps += min(sum(spent), budget.steps_left)
         order = np.argsort(steps, kind="stable")[: np.count_nonzero(steps <= budget.most_steps)]
-        rows, verdicts = np.concatenate(points)[order], np.zeros(len(steps), dtype=np.int8)
-        if len(rows):
-            for buffer in self._buffers if runner.gives_representatives and self.workers > 1 else ():
-                compiled(remember, buffer.seen, rows)(buffer.seen, rows)
+        rows = np.concatenate(points)[order]
+        for buffer in (
+            self._buffers if runner.gives_representatives and self.workers > 1 and len(rows) else ()
+        ):
+            compiled(remember, buffer.seen, rows)(buffer.seen, rows)
+        return _Round(runner, rows, order, runs, steps, np.zeros(len(steps), dtype=np.int8))
+
+    def _can_wait(self, ended: _Round) -> bool:
+        """Whether its check may run beside the next round. A list of the best is needed at once, for pruning."""
+        is_worth_it = self.workers > 1 and len(ended.points) >= _FEWEST_TO_WAIT
+        goes_on = ended.runner.runs_ahead and not all(map(ended.runner.is_done, range(self.workers)))
+        return is_worth_it and goes_on and not isinstance(self.verifier, RankingVerifier)
+
+    def _check(self, ended: _Round) -> None:
+        """Fill in its verdicts. This touches nothing of the workers', so they may be running."""
+        runner, points, order, runs, steps, verdicts = ended
+        if len(points):
             verdicts[order] = self.verifier.verify(
-                rows, runs[order], steps[order], runner.gives_representatives
+                points, runs[order], steps[order], runner.gives_representatives
             )
+
+    def _pass_on(self, ended: _Round, schedule: Schedule) -> None:
         for worker in range(self.workers):
-            runner.judged(worker, verdicts[runs == worker])
-        return len(rows), rows[verdicts[order] == NEW_EXIT]
+            ended.runner.judged(worker, ended.verdicts[ended.runs == worker])
+        schedule.found(ended.runner, ended.points[ended.verdicts[ended.order] == NEW_EXIT])
+        self._report()
 
     def _report(self) -> None:
         with self.budget.uninterrupted:

@@ -114,8 +114,9 @@ class Scheduler:
 
     def found(self, runner: Runner, exits: Integers) -> None:
         assert isinstance(runner, LoopRunner)
-        self._accounts[runner].finds += len(exits)
-        self._accounts[runner].recent_finds += len(exits)
+        if account := self._accounts.get(runner):
+            account.finds += len(exits)
+            account.recent_finds += len(exits)
         if len(exits):
             self._work_at_last_find = self.work
         if "frontier" in self._waiting:

@@ -51,15 +51,16 @@ class LoopRunner(Runner):
         run_state = self.learners[worker].run_state[0]
         before = int(run_state["steps"]), int(run_state["work"])
         run_state["last_step"], run_state["last_work"] = before[0] + steps, before[1] + work
-        if run_state["status"] == codes.BUFFER_FULL:
-            run_state["status"] = codes.RUNNING
         self._run(self.sources[worker], self.learners[worker])
         return int(run_state["steps"]) - before[0], int(run_state["work"]) - before[1]
 
     def take_candidates(self, worker: int) -> tuple[Integers, Integers]:
         candidates = self.sources[worker].candidates
         count, candidates.waiting[0] = candidates.waiting[0], 0
-        return candidates.points[:count], self.learners[worker].run_state["steps"] - candidates.steps[:count]
+        run_state = self.learners[worker].run_state[0]
+        if run_state["status"] == codes.BUFFER_FULL:
+            run_state["status"] = codes.RUNNING
+        return candidates.points[:count], run_state["steps"] - candidates.steps[:count]
 
     def is_done(self, worker: int) -> bool:
         return bool(self.learners[worker].run_state[0]["status"] == codes.EXHAUSTED)

@@ -24,6 +24,8 @@ class Runner(ABC):
     learns = False
     gives_representatives = False
     """Whether the candidates come through `candidates.record`, which picks each class's representative."""
+    runs_ahead = False
+    """Whether a round may begin before the last one is `judged`."""
 
     def __init__(self) -> None:
         self.work = 0

@@ -23,6 +23,7 @@ from branewalk.landscape.definition import Landscape
 
 class WalkRunner(LoopRunner):
     name = "walk"
+    runs_ahead = True
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         super().__init__(

@@ -19,6 +19,9 @@ from branewalk.landscape.transport import from_bytes, to_bytes
 _SECONDS_A_CHUNK, _LONGEST_CHUNK = 0.1, 0.4
 _FIRST_CHUNK, _GROWTH = 4, 8  # a few points first, in case a function is slow
 _SECONDS_BEFORE_STARTING = 0.5  # of checking; a process takes a second or two to start
+# The search runs beside the check. While it keeps the other cores this busy, processes would only take its time.
+_BUSY_ENOUGH = 0.75
+_SECONDS_TO_START = 4  # what starting costs a busy core, with the first slow batches
 _SECONDS_WORTH_SENDING = 0.002  # a round trip to a process takes about as long
 _MOST_PROCESSES = 31  # each needs some hundred megabytes
 _SECONDS_IDLE = 300  # after which a process ends, as it must if its parent was killed
@@ -34,7 +37,7 @@ class CheckPool:
         self._executor: Any = None
         self._started: list[Future[Judgement]] = []
         self._chunk, self._seconds, self._points = _FIRST_CHUNK, 0.0, 0
-        self._quickest = math.inf
+        self._quickest, self._cpu_seconds = math.inf, 0.0
 
     def judge(self, points: Integers) -> Iterator[Judgement]:
         """The judgements of consecutive chunks of the points."""
@@ -54,9 +57,11 @@ class CheckPool:
         self._executor, self._processes = None, 0
 
     def _judge_here(self, points: Integers) -> Judgement:
-        began = time.perf_counter() - this_thread().seconds_compiling()
+        began, cpu_began = _clocks()
         judgement = judge(self._landscape, points, only_objective=True)
-        seconds = time.perf_counter() - this_thread().seconds_compiling() - began
+        ended, cpu_ended = _clocks()
+        seconds = ended - began
+        self._cpu_seconds += cpu_ended - cpu_began
         self._seconds, self._points = self._seconds + seconds, self._points + len(points)
         # A batched function may have a fixed cost for each call, which must not make the chunks ever smaller.
         self._quickest = min(self._quickest, seconds)
@@ -66,7 +71,7 @@ class CheckPool:
         return judgement
 
     def _is_ready(self, no_points: Integers) -> bool:
-        if self._processes and not self._executor and self._seconds > _SECONDS_BEFORE_STARTING:
+        if self._processes and not self._executor and self._would_pay():
             with compiling():
                 from loky import ProcessPoolExecutor
             try:
@@ -79,6 +84,13 @@ class CheckPool:
             )
             self._started = [self._send(no_points) for _ in range(self._processes)]
         return bool(self._executor) and all(future.done() for future in self._started)
+
+    def _would_pay(self) -> bool:
+        """Whether the other cores have stood idle for as long as starting the processes would hold up the search."""
+        if self._seconds <= _SECONDS_BEFORE_STARTING:
+            return False
+        busy = (self._cpu_seconds / self._seconds - 1) / self._processes
+        return busy < _BUSY_ENOUGH and (1 - busy) * self._seconds > busy * _SECONDS_TO_START
 
     def _send(self, points: Integers) -> Future[Judgement]:
         try:
@@ -94,6 +106,12 @@ class CheckPool:
             self.close()
             return None
         return future.result()
+
+
+def _clocks() -> tuple[float, float]:
+    """The time that has passed, and that which all threads have used, both without compiling."""
+    compile_seconds = this_thread().seconds_compiling()
+    return time.perf_counter() - compile_seconds, time.process_time() - compile_seconds
 
 
 def _settled(future: Future[Any]) -> Future[None]:
