@@ -37,6 +37,9 @@ _FRONTIER_HEAD_START = 2 * SECOND
 _LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
 # Yields are taken over this much work, or over the last eighth of the search if that is more.
 MEMORY = SECOND
+_WORK_OF_A_LUCKY_FIND = (
+    SECOND // 10
+)  # is added to that work, so that one early find does not win all the rest
 # With no budget, a search ends after this effort, or once it has waited that long and three times as long again
 # as it took to make its last find.
 DEFAULT_EFFORT, PATIENCE = 60 * SECOND, 8 * SECOND
@@ -53,7 +56,7 @@ class _Account:
 
     @property
     def recent_yield(self) -> float:
-        return self.recent_finds / (self.recent_work + 1)
+        return self.recent_finds / (self.recent_work + _WORK_OF_A_LUCKY_FIND)
 
 
 class Scheduler:
@@ -78,6 +81,7 @@ class Scheduler:
         self._early_exits = np.zeros((0, len(landscape.coordinates)), dtype=np.int64)
         self._planning = planning_work(landscape) if {"stacking", "frontier"} <= self._waiting else 0
         self._between_tiers: StackingRunner | None = None
+        self._finds_of_tiers = 0
         self._too_small_allowance = 0
         self.work = 0
         self._work_at_last_find = 0
@@ -92,7 +96,7 @@ class Scheduler:
         if "stacking" in self._waiting and self._is_time_to_plan():
             self._plan()
         stacking = self._stacking
-        if stacking and _goes_alone(stacking):
+        if stacking and (_goes_alone(stacking) or self._proof_is_due(stacking)):
             return stacking
         if "frontier" in self._waiting:
             self._start("frontier")
@@ -134,7 +138,7 @@ class Scheduler:
 
     def _drop_finished(self) -> None:
         if self._stacking and all(self._stacking.has_status(EXHAUSTED)):
-            del self._accounts[self._stacking]
+            self._finds_of_tiers = self._accounts.pop(self._stacking).finds
             self._between_tiers, self._stacking = self._stacking, None
             self._waiting.add("stacking")
         for runner in [each for each in self._accounts if any(each.has_status(NO_START))]:
@@ -152,7 +156,15 @@ class Scheduler:
         if allowance == UNLIMITED or (self._planning <= _QUICK_PLANNING and not self._too_small_allowance):
             return True
         is_due = self.work > self._planning and allowance > 2 * self._too_small_allowance
-        return is_due and all(x.recent_yield < _FLOOD for x in self._accounts.values())
+        return is_due and self._finds_are_scarce()
+
+    def _proof_is_due(self, stacking: StackingRunner) -> bool:
+        """A proof brings all that is left, so the others get no more work than it is thought to need."""
+        is_due = stacking.is_whole and stacking.work_to_proof < self.work - stacking.work
+        return is_due and self._finds_are_scarce()
+
+    def _finds_are_scarce(self) -> bool:
+        return all(account.recent_yield < _FLOOD for account in self._accounts.values())
 
     def _plan(self) -> None:
         """Start stacking's next tier, put it off, or give stacking up."""
@@ -167,7 +179,7 @@ class Scheduler:
                 self._waiting = {"walk"}
         elif earlier:
             earlier.widen()
-            self._stacking, self._accounts[earlier] = earlier, _Account()
+            self._stacking, self._accounts[earlier] = earlier, _Account(self._finds_of_tiers)
         else:
             self._stacking = StackingRunner(*self._setup)
             self._add(self._stacking)
