@@ -8,7 +8,7 @@ import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from typing import Any, Literal, TypeAlias
 
 Operation: TypeAlias = Literal[
@@ -29,6 +29,7 @@ Operation: TypeAlias = Literal[
 ]
 
 LARGEST = 2**62  # so that the sum or difference of two values still fits 64 bits
+_NUMBER = attrgetter("number")
 
 
 @dataclass(eq=False, slots=True)
@@ -66,7 +67,7 @@ def reachable(roots: Iterable[Node], excluded: Container[Node] = ()) -> list[Nod
             if node not in found and node not in excluded:
                 found.add(node)
                 pending.append(node)
-    return sorted(found, key=lambda node: node.number)
+    return sorted(found, key=_NUMBER)
 
 
 def operations_in(roots: Iterable[Node]) -> int:
@@ -120,6 +121,7 @@ class Circuit:
 
     def __init__(self, ranges: Sequence[tuple[int, int]]) -> None:
         self._nodes: dict[tuple[Any, ...], Node] = {}
+        self._sums: dict[tuple[Any, ...], Node] = {}
         self.zero, self.one = self.constant(0), self.constant(1)
         self.coordinates = [self._add("coordinate", (), i, *ends, 1 << i) for i, ends in enumerate(ranges)]
 
@@ -133,11 +135,13 @@ class Circuit:
             scale, core, offset = (0, node, node.low) if node.low == node.high else as_multiple(node)
             constant += coefficient * offset
             merged[core] = merged.get(core, 0) + coefficient * scale
-        ordered = sorted(((c, node) for node, c in merged.items() if c), key=lambda term: term[1].number)
+        ordered = [(c, node) for node in _sorted(merged) if (c := merged[node])]
         if not ordered:
             return self.constant(constant)
-        factor = math.gcd(*(c for c, _ in ordered)) * (1 if ordered[0][0] > 0 else -1)
-        core = ordered[0][1] if len(ordered) == 1 else self._sum([(c // factor, x) for c, x in ordered], 0)
+        factor, core = ordered[0]
+        if len(ordered) > 1:
+            factor = math.gcd(*merged.values()) * (1 if factor > 0 else -1)
+            core = self._sum(ordered if factor == 1 else [(c // factor, x) for c, x in ordered], 0)
         return core if (factor, constant) == (1, 0) else self._sum([(factor, core)], constant)
 
     def total(self, nodes: Iterable[Node]) -> Node:
@@ -260,11 +264,16 @@ class Circuit:
         return self.select(self.equal_zero(node), self.one, self.zero)
 
     def _sum(self, terms: list[tuple[int, Node]], constant: int) -> Node:
-        low = constant + sum(c * (x.low if c > 0 else x.high) for c, x in terms)
-        high = constant + sum(c * (x.high if c > 0 else x.low) for c, x in terms)
-        return self._make(
-            "sum", tuple(x for _, x in terms), low, high, (tuple(c for c, _ in terms), constant)
-        )
+        """The commonest operation of planning, and mostly one that was asked for before."""
+        if (key := (*terms, constant)) not in self._sums:
+            low = high = constant
+            for c, x in terms:
+                low, high = (
+                    (low + c * x.low, high + c * x.high) if c > 0 else (low + c * x.high, high + c * x.low)
+                )
+            coefficients, arguments = zip(*terms, strict=True)
+            self._sums[key] = self._make("sum", arguments, low, high, (coefficients, constant))
+        return self._sums[key]
 
     def _make(
         self, operation: Operation, arguments: tuple[Node, ...], low: int, high: int, data: Any = None
@@ -287,4 +296,4 @@ class Circuit:
 
 
 def _sorted(nodes: Iterable[Node]) -> tuple[Node, ...]:
-    return tuple(sorted(nodes, key=lambda node: node.number))
+    return tuple(sorted(nodes, key=_NUMBER))

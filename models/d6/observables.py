@@ -128,9 +128,10 @@ def _at_moduli(model: Model, stacks: list[Stack], inverse_moduli: list[int]) -> 
 def _matter(model: Model, point: Sequence[int], stacks: list[Stack]) -> dict[str, Any]:
     is_pati_salam = model.target == "pati-salam"
     matter: Counter[Representation] = Counter()
-    spectrum = visible_spectrum(model.orientifold, stacks, model.weights, 2 + is_pati_salam)
+    filled = [sector for sector in sectors(model.orientifold, stacks) if sector.copies]
+    spectrum = visible_spectrum(model.orientifold, stacks, model.weights, 2 + is_pati_salam, filled)
     with_colour: dict[Representation, list[Sector]] = defaultdict(list)
-    for sector, (representation, copies) in zip(sectors(model.orientifold, stacks), spectrum, strict=True):
+    for sector, (representation, copies) in zip(filled, spectrum, strict=True):
         if copies:
             present = representation if copies > 0 else representation.conjugate()
             matter[present] += abs(copies)

@@ -1,6 +1,6 @@
 """The chiral spectrum: sector by sector, and as representations of the visible gauge group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -65,11 +65,15 @@ def sectors(orientifold: Orientifold, stacks: Sequence[Stack]) -> Iterator[Secto
 
 
 def visible_spectrum(
-    orientifold: Orientifold, stacks: Sequence[Stack], weights: Sequence[Fraction], visible: int
+    orientifold: Orientifold,
+    stacks: Sequence[Stack],
+    weights: Sequence[Fraction],
+    visible: int,
+    wanted: Iterable[Sector],
 ) -> Iterator[tuple[Representation, Any]]:
-    """Each sector under the SU(N) of the first `visible` stacks and hypercharge, with its signed count."""
+    """Each wanted sector under the SU(N) of the first `visible` stacks and hypercharge, with its signed count."""
     fillers = orientifold.fillers(stacks)
-    for sector in sectors(orientifold, stacks):
+    for sector in wanted:
         factors = [(1, 0)] * visible
         copies = sector.copies if sector.plane is None else sector.copies * 2 * fillers[sector.plane]
         for i, sign in dict(sector.indices).items():
@@ -91,7 +95,9 @@ def net_surplus(
 ) -> dict[Representation, Any]:
     """For each complex representation of SU(3) x SU(2) x U(1), its net count less the Standard Model's."""
     surplus: dict[Representation, Any] = dict.fromkeys(FAMILY, -families)
-    for representation, copies in visible_spectrum(orientifold, stacks, weights, 2):
+    for representation, copies in visible_spectrum(
+        orientifold, stacks, weights, 2, sectors(orientifold, stacks)
+    ):
         conjugate = representation.conjugate()
         if conjugate == representation:
             continue
