@@ -30,6 +30,7 @@ _QUICK_PLANNING = SECOND  # Stacking that takes longer to plan does not go first
 _FLOOD = 1000 / SECOND
 _STACKING_HEAD_START = SECOND // 25  # enough to judge the size of its tree
 _PROOF_WITHIN_REACH = SECOND  # Setting up another source would take about as long.
+_TIER_WITHIN_REACH = SECOND // 4  # The end of a tier that is not whole proves nothing, and the next is far longer.
 # Early guesses of a tree's size can be twice too high, so one that is almost within reach gets a longer start.
 _LONGER_HEAD_START, _ALMOST_WITHIN_REACH = SECOND // 5, 3 * SECOND
 # The walk seldom beats the frontier, so a short search does not wait to compile the walk.
@@ -37,9 +38,7 @@ _FRONTIER_HEAD_START = 2 * SECOND
 _LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
 # Yields are taken over this much work, or over the last eighth of the search if that is more.
 MEMORY = SECOND
-_WORK_OF_A_LUCKY_FIND = (
-    SECOND // 10
-)  # is added to that work, so that one early find does not win all the rest
+_LUCKY_FINDS = 2  # A yield of this many finds counts half, so that one early find does not win all the work.
 # With no budget, a search ends after this effort, or once it has waited that long and three times as long again
 # as it took to make its last find.
 DEFAULT_EFFORT, PATIENCE = 60 * SECOND, 8 * SECOND
@@ -56,7 +55,7 @@ class _Account:
 
     @property
     def recent_yield(self) -> float:
-        return self.recent_finds / (self.recent_work + _WORK_OF_A_LUCKY_FIND)
+        return self.recent_finds**2 / (self.recent_finds + _LUCKY_FINDS) / (self.recent_work + 1)
 
 
 class Scheduler:
@@ -216,7 +215,8 @@ class Scheduler:
 def _goes_alone(stacking: StackingRunner) -> bool:
     is_promising = stacking.is_whole and stacking.work_to_proof < _ALMOST_WITHIN_REACH
     head_start = _LONGER_HEAD_START if is_promising else _STACKING_HEAD_START
-    return stacking.work < head_start or stacking.work_to_proof < _PROOF_WITHIN_REACH
+    reach = _PROOF_WITHIN_REACH if stacking.is_whole else _TIER_WITHIN_REACH
+    return stacking.work < head_start or stacking.work_to_proof < reach
 
 
 def _sources_for(landscape: Landscape, settings: Settings) -> set[str]:
