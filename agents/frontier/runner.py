@@ -57,7 +57,7 @@ def _catch_up(
 
 class FrontierRunner(LoopRunner):
     name = "frontier"
-    runs_ahead = True
+    rounds_ahead = 1
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         self.learns = settings.kind.learns

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -65,6 +64,7 @@ class _Round(NamedTuple):
     """The candidates of a round. `points` has them in the `order` of their steps, and the rest worker by worker."""
 
     runner: Runner
+    work: int
     points: Integers
     order: Integers
     runs: Integers
@@ -108,6 +108,7 @@ class Driver:
         self.activity = "preparing"
         self._schedule: Schedule | None = None
         self._threads = Threads(self.workers)
+        self._unchecked: list[_Round] = []
         self._overspent = False
         self._reported = (0, 0, 0.0)
 
@@ -170,36 +171,45 @@ class Driver:
         tables = group.private_tables if self.verifier.proven else group.trivial_tables
         self._buffers = [new_candidates(tables()) for _ in range(self.workers)]
         schedule = self._schedule = new_schedule(self.landscape, self.settings, self._buffers, weights)
-        unchecked: _Round | None = None
-        while (stop := self._reason_to_stop(schedule)) is None or unchecked:
+        while (stop := self._reason_to_stop(schedule)) is None or self._unchecked:
             runner = None if stop else schedule.next_runner()
-            if unchecked and not (runner and runner.runs_ahead):
-                self._check(unchecked)
-                self._pass_on(unchecked, schedule)
-                unchecked = None
+            if self._unchecked and not (runner and runner.rounds_ahead):
+                self._check()
+                self._pass_on(schedule)
             if runner:
-                unchecked = self._round(schedule, runner, unchecked)
+                self._round(schedule, runner)
         return stop
 
-    def _round(self, schedule: Schedule, runner: Runner, unchecked: _Round | None) -> _Round | None:
-        """Run one beside the check of the `unchecked` one. Return it if its own check is left for later."""
+    def _round(self, schedule: Schedule, runner: Runner) -> None:
         self.activity = "searching"
         if isinstance(self.verifier, RankingVerifier):
             runner.follow(self.verifier)
         wanted = min(runner.work // _ROUNDS_A_DOUBLING, _LONGEST_ROUND)
-        task = runner, self._shares(runner), _SHORTEST_ROUND + self.budget.work_for_a_round(wanted)
-        if unchecked:
-            spent = self._threads.run_beside(partial(self._check, unchecked), *task)
-            self._pass_on(unchecked, schedule)
+        work = _SHORTEST_ROUND + self.budget.work_for_a_round(wanted)
+        if self._is_time_to_check(runner, work):
+            spent = self._threads.run_beside(self._check, runner, self._shares(runner), work)
+            self._pass_on(schedule)
         else:
-            spent = self._threads.run(*task)
-        ended = self._end_round(runner, [steps for steps, _ in spent])
-        schedule.spent(runner, max(work for _, work in spent) + _WORK_A_CHECK * len(ended.points))
-        if self._can_wait(ended):
-            return ended
-        self._check(ended)
-        self._pass_on(ended, schedule)
-        return None
+            spent = self._threads.run(runner, self._shares(runner), work)
+        self._unchecked.append(ended := self._end_round(runner, spent))
+        schedule.spent(runner, ended.work + _WORK_A_CHECK * len(ended.points))
+        if not self._can_wait(runner):
+            self._check()
+            self._pass_on(schedule)
+
+    def _can_wait(self, runner: Runner) -> bool:
+        """Whether the check may run beside a later round. A list of the best is needed at once, for pruning."""
+        is_worth_it = self.workers > 1 and len(self._unchecked[0].points) >= _FEWEST_TO_WAIT
+        goes_on = runner.rounds_ahead > 0 and not all(map(runner.is_done, range(self.workers)))
+        return is_worth_it and goes_on and not isinstance(self.verifier, RankingVerifier)
+
+    def _is_time_to_check(self, runner: Runner, work: int) -> bool:
+        """Beside another runner's short round, a long check would leave the workers idle."""
+        if not self._unchecked:
+            return False
+        first, *later = self._unchecked
+        has_waited = work + sum(each.work for each in later) > first.work // 2
+        return has_waited or sum(each.runner is runner for each in self._unchecked) >= runner.rounds_ahead
 
     def _reason_to_stop(self, schedule: Schedule) -> Stop | None:
         if schedule.exhausted and not self._overspent:
@@ -214,9 +224,9 @@ class Driver:
             for worker in range(self.workers)
         ]
 
-    def _end_round(self, runner: Runner, spent: list[int]) -> _Round:
+    def _end_round(self, runner: Runner, steps_and_work: list[tuple[int, int]]) -> _Round:
         """Count the steps, and take the candidates from the workers."""
-        budget = self.budget
+        budget, (spent, work) = self.budget, zip(*steps_and_work, strict=True)
         points, ago = zip(*map(runner.take_candidates, range(self.workers)), strict=True)
         runs = np.repeat(np.arange(self.workers), list(map(len, points)))
         # The steps are numbered as if the workers had taken turns.
@@ -231,26 +241,22 @@ class Driver:
             self._buffers if runner.gives_representatives and self.workers > 1 and len(rows) else ()
         ):
             compiled(remember, buffer.seen, rows)(buffer.seen, rows)
-        return _Round(runner, rows, order, runs, steps, np.zeros(len(steps), dtype=np.int8))
+        return _Round(runner, max(work), rows, order, runs, steps, np.zeros(len(steps), dtype=np.int8))
 
-    def _can_wait(self, ended: _Round) -> bool:
-        """Whether its check may run beside the next round. A list of the best is needed at once, for pruning."""
-        is_worth_it = self.workers > 1 and len(ended.points) >= _FEWEST_TO_WAIT
-        goes_on = ended.runner.runs_ahead and not all(map(ended.runner.is_done, range(self.workers)))
-        return is_worth_it and goes_on and not isinstance(self.verifier, RankingVerifier)
+    def _check(self) -> None:
+        """Fill in the verdicts. This touches nothing of the workers', so they may be running."""
+        for runner, _, points, order, runs, steps, verdicts in self._unchecked:
+            if len(points):
+                verdicts[order] = self.verifier.verify(
+                    points, runs[order], steps[order], runner.gives_representatives
+                )
 
-    def _check(self, ended: _Round) -> None:
-        """Fill in its verdicts. This touches nothing of the workers', so they may be running."""
-        runner, points, order, runs, steps, verdicts = ended
-        if len(points):
-            verdicts[order] = self.verifier.verify(
-                points, runs[order], steps[order], runner.gives_representatives
-            )
-
-    def _pass_on(self, ended: _Round, schedule: Schedule) -> None:
-        for worker in range(self.workers):
-            ended.runner.judged(worker, ended.verdicts[ended.runs == worker])
-        schedule.found(ended.runner, ended.points[ended.verdicts[ended.order] == NEW_EXIT])
+    def _pass_on(self, schedule: Schedule) -> None:
+        for runner, _, points, order, runs, _, verdicts in self._unchecked:
+            for worker in range(self.workers):
+                runner.judged(worker, verdicts[runs == worker])
+            schedule.found(runner, points[verdicts[order] == NEW_EXIT])
+        self._unchecked.clear()
         self._report()
 
     def _report(self) -> None:

@@ -51,7 +51,7 @@ class PointCode:
         self._running = {node: self.memory.reserve() for node in sums}
         self.cutoff = self.memory.reserve(2 * len(scores))
         self.running = RunningSums(circuit, list(self._running))
-        self.operations = len(reachable(pitfalls + scores, self._running))
+        self.operations = sum(len(node.arguments) for node in reachable(pitfalls + scores, self._running))
         self._energy_source = self._product("exp_energy", pitfalls, scores)
         return "\n\n".join([self._product("walls", self.walls), self._assign()])
 

@@ -24,8 +24,8 @@ class Runner(ABC):
     learns = False
     gives_representatives = False
     """Whether the candidates come through `candidates.record`, which picks each class's representative."""
-    runs_ahead = False
-    """Whether a round may begin before the last one is `judged`."""
+    rounds_ahead: float = 0
+    """How many of its rounds may be waiting to be `judged` when it begins another."""
 
     def __init__(self) -> None:
         self.work = 0

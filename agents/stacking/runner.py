@@ -36,7 +36,7 @@ def planning_work(landscape: Landscape) -> int:
 
 class StackingRunner(LoopRunner):
     name = "stacking"
-    runs_ahead = True
+    rounds_ahead = math.inf
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         self._landscape, self._buffers = landscape, buffers

@@ -23,7 +23,7 @@ from branewalk.landscape.definition import Landscape
 
 class WalkRunner(LoopRunner):
     name = "walk"
-    runs_ahead = True
+    rounds_ahead = math.inf
 
     def __init__(self, landscape: Landscape, settings: Settings, buffers: Sequence[Candidates]) -> None:
         super().__init__(
@@ -58,7 +58,7 @@ def _new_walk(landscape: Landscape, candidates: Candidates) -> Walk:
     code, (start, origin_of_start) = landscape.derived(PointCode), start_of(landscape)
     state = {
         "exp_energy_address": code.exp_energy.address,
-        "work_a_step": 12 + code.operations // 12,  # Most proposals are given up early.
+        "work_a_step": 25 + code.operations // 20,  # Most proposals are given up early.
         "origin_of_start": origin_of_start,
         "lowest_energy": math.inf,
     }
