@@ -24,6 +24,7 @@ from branewalk.models.bundles.certificates import (
     multiples,
     points_hold,
 )
+from branewalk.models.bundles.columns import _json_rows
 from branewalk.models.bundles.geometry import Threefold
 from branewalk.models.bundles.landscapes import line_bundles
 from branewalk.models.bundles.stability import Stability
@@ -220,3 +221,17 @@ def test_the_simplex_method_agrees_with_highs(rows):
     _, n, m = rows.shape
     found = combinations_hold(rows, stability._combinations(rows))[0]
     assert found != linprog(np.zeros(m), A_eq=rows[0], b_eq=np.zeros(n), bounds=(1, None)).success
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.arange(-12, 12).reshape(2, 3, 4),
+        np.arange(3).reshape(3, 1, 1),
+        np.zeros((0, 2, 2), dtype=np.int64),
+        np.array([[10**12, 10**8, 333_333_333_333], [99_999_999, 1, 5 * 10**11]]) / 10**12,
+        np.random.default_rng(0).integers(1, 10**12, (500, 6)).T / 10**12,
+    ],
+)
+def test_cells_are_spelled_as_stores_have_them(array):
+    assert _json_rows(array) == [json.dumps(row, separators=(",", ":")) for row in array.tolist()]
