@@ -1,7 +1,9 @@
+import random
+
 import numpy as np
 import pytest
 import sympy
-from random_landscapes import all_points, random_landscape, random_symmetric_landscape
+from random_landscapes import all_points, random_condition, random_landscape, random_symmetric_landscape
 
 import branewalk as bw
 from branewalk.agents.frontier.comparisons import named_comparisons
@@ -14,8 +16,9 @@ from branewalk.agents.frontier.evaluation import (
     EvaluationCode,
     evaluate,
 )
+from branewalk.landscape.compiler.circuit import fits_machine
 from branewalk.landscape.compiler.emitting import tabulate
-from branewalk.landscape.compiler.lowering import requirements
+from branewalk.landscape.compiler.lowering import Lowering, requirements
 from branewalk.landscape.compiler.vector_code import LANES
 from branewalk.landscape.jit.cache import compiled
 
@@ -47,6 +50,19 @@ def check_energies(landscape, points):
 def test_the_vector_code_agrees_with_the_exact_check(seed):
     landscape = random_landscape(seed)
     check_energies(landscape, np.array(list(all_points(landscape))))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_it_does_so_in_wide_ranges(seed):
+    rng, landscape = random.Random(seed), bw.Landscape("wide")
+    limit = rng.choice([30, 127, 181, 3000, 2**14, 40_000, 2**29])
+    x = list(landscape.coordinate("x", -limit, limit, 4))
+    long_sum = sum(rng.choice([-3, -1, 1, 3]) * rng.choice(x) * rng.choice([1, *x]) for _ in range(9))
+    for number, condition in enumerate([long_sum <= limit, *(random_condition(rng, x, 2) for _ in range(3))]):
+        if all(map(fits_machine, Lowering(landscape).parts(sympy.S(condition)))):
+            landscape.target(f"random{number}", condition)
+    values = [-limit, 1 - limit, limit, limit - 1, -1, 0, 1, 2, *rng.sample(range(-limit, limit), 4)]
+    check_energies(landscape, np.array([rng.choices(values, k=4) for _ in range(160)]))
 
 
 @pytest.mark.parametrize("limit", [181, 182, 2**15 - 1, 2**15, 46_341, 2**30])
@@ -88,7 +104,7 @@ def test_any_choice_of_parts_gives_the_sum_of_their_energies(seed):
     points = np.array(list(all_points(landscape)))[:320]
     parts = range(len(landscape.derived(EvaluationCode).parts))
     alone = np.array([evaluated(landscape, points, 1 << part)[:, ENERGY] for part in parts], dtype=np.int64)
-    for bits in [EVERY_PART, *np.random.default_rng(seed).integers(1, 2 ** len(parts), 4).tolist()]:
+    for bits in [EVERY_PART, *np.random.default_rng(seed).integers(2 ** len(parts), size=4).tolist()]:
         expected = alone[[part for part in parts if bits >> part & 1]].sum(axis=0)
         assert (evaluated(landscape, points, bits)[:, ENERGY] == np.minimum(expected, WALL)).all()
 

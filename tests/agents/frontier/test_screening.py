@@ -34,7 +34,7 @@ def check_screened(seed, monkeypatch):
     random, chosen = np.random.default_rng(seed), []
 
     def any_screen(code, *_):
-        chosen.append(int(random.integers(1, 2 ** len(code.parts))))
+        chosen.append(int(random.integers(2 ** len(code.parts))))
         return chosen[-1], 50
 
     monkeypatch.setattr(runner, "best_screen", any_screen)

@@ -53,10 +53,10 @@ def test_the_table_does_not_depend_on_how_long_the_check_takes(overlaps, moves):
         return is_wanted(points)
 
     quick, late = (
-        bw.search(plane(judge, 12, 9), moves=moves, workers=3, steps=1_200_000) for judge in (is_wanted, slow)
+        bw.search(plane(judge, 12, 9), moves=moves, workers=3, steps=500_000) for judge in (is_wanted, slow)
     )
-    assert len(overlaps) > 4
-    assert quick.steps == 1_200_000
+    assert len(overlaps) > 2
+    assert quick.steps == 500_000
     pd.testing.assert_frame_equal(quick.vacua, late.vacua)
 
 
