@@ -14,7 +14,7 @@ class Find(NamedTuple):
     """The canonical point of one class that passed the exact check, or was left undecided by it."""
 
     point: Sequence[int]
-    observables: list[Any]
+    observables: Sequence[Any]
     run: int
     step: int
     seconds: float

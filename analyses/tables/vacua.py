@@ -54,8 +54,10 @@ def _frame(landscape: Landscape, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
     if rows and all(isinstance(point, array) and point.typecode == points[0].typecode for point in points):
         points = np.frombuffer(b"".join(points), points[0].typecode)
     points = np.asarray(points).reshape(len(rows), len(landscape.coordinates)).astype(np.int64, order="F")
+    # Cells that are no list lie in a file, and are read just once.
+    cells = [row[1] if isinstance(row[1], list) else list(iter(row[1])) for row in rows]
     columns = {
-        name: exact_column([row[1][n] for row in rows]) for n, name in enumerate(landscape.observable_names)
+        name: exact_column([each[n] for each in cells]) for n, name in enumerate(landscape.observable_names)
     }
     for n, name in enumerate(RESERVED_COLUMNS, 2):
         columns[name] = pd.Series([row[n] for row in rows], dtype=np.int64)

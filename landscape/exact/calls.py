@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _MOST_ANSWERS = 2_000_000
 _LARGEST_EXCESS = 1e300  # which also stands for NaN
-_IMMUTABLE = frozenset((int, str, float, bool, Fraction, type(None)))
+PLAIN_TYPES = frozenset((int, str, float, bool, Fraction, type(None)))
+"""Of cells that cannot change, and of which a copy is as good."""
 
 
 class Answers:
@@ -134,7 +135,7 @@ def observed(check: "ExactCheck", columns: "Observables", points: Points) -> Ite
             yield cells
         elif not isinstance(cells, (tuple, list, Sequence)) or len(cells) != width:
             yield InputError(f"{place} must come in a list of {width} values, not {cells!r}")
-        elif _IMMUTABLE.issuperset(map(type, cells)):
+        elif PLAIN_TYPES.issuperset(map(type, cells)):
             yield cells
         else:
             yield _copied(place, cells)

@@ -89,8 +89,8 @@ class CheckPool:
         """Whether the other cores have stood idle for as long as starting the processes would hold up the search."""
         if self._seconds <= _SECONDS_BEFORE_STARTING:
             return False
-        busy = (self._cpu_seconds / self._seconds - 1) / self._processes
-        return busy < _BUSY_ENOUGH and (1 - busy) * self._seconds > busy * _SECONDS_TO_START
+        busy = (self._cpu_seconds - self._seconds) / (self._seconds or 1) / self._processes
+        return busy < _BUSY_ENOUGH and (1 - busy) * self._seconds >= busy * _SECONDS_TO_START
 
     def _send(self, points: Integers) -> Future[Judgement]:
         try:

@@ -1,14 +1,16 @@
 """From candidates to vacua: each class once, and only after the exact check."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain, compress, repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from branewalk.agents.search.finds import Find
 from branewalk.agents.search.verifying.check_pool import CheckPool
+from branewalk.agents.search.verifying.stored_cells import CellFile
 from branewalk.agents.search.verifying.stored_points import are_sparse, stored_points
 from branewalk.agents.shared.budget import UNLIMITED, Budget, Stopped
 from branewalk.agents.shared.runner import KNOWN_EXIT, NEW_EXIT, REJECTED, UNDECIDED
@@ -22,6 +24,7 @@ from branewalk.landscape.symmetry.invariance import check_image, check_orbit, sy
 
 MOST_POINTS_KEPT = 2_000_000
 """Of points that are in no table, which at this number take a few hundred megabytes."""
+_FINDS_IN_MEMORY = 100_000  # The observables of later ones go to a file.
 _LONGEST_NAME, _DIGEST = 96, 20  # bytes; a longer point is known by its digest
 
 
@@ -53,7 +56,7 @@ class Verifier:
         self._verdicts: dict[bytes, int] = {}
         self._rejected: set[bytes] = set()
         self._blanks: dict[str, str] = {}
-        self._sparse = False
+        self._sparse, self._cell_file = False, CellFile()
         self._judged, self._asked = 0, 0
         largest = max(max(-low, high) for low, high in landscape.ranges)
         self._compact = np.min_scalar_type(-largest - 1)
@@ -109,7 +112,8 @@ class Verifier:
                 raise Stopped("seconds")
         verdicts = np.array([self._verdicts.get(name, REJECTED) for name in names], dtype=np.int8)
         verdicts[rows[verdicts[rows] == KNOWN_EXIT]] = NEW_EXIT
-        if len(self._rejected) > MOST_POINTS_KEPT:
+        # They make room for the finds, each of which takes the memory of several.
+        if len(self._rejected) + 2 * len(self.finds) > MOST_POINTS_KEPT:
             self._rejected.clear()
         return verdicts
 
@@ -136,9 +140,10 @@ class Verifier:
         are_exits = (judgement.verdicts[kept] == batches.EXIT).tolist()
         with no_garbage_collection():
             stored = stored_points(points[kept][:room].astype(self._compact), self._sparse)
-            finds = map(
-                Find, stored, judgement.observables, runs[kept].tolist(), steps[kept].tolist(), repeat(now)
-            )
+            cells: Sequence[Sequence[Any]] = judgement.observables
+            if len(self.finds) + len(self.undecided) >= _FINDS_IN_MEMORY:
+                cells = self._cell_file.stored(cells)
+            finds = map(Find, stored, cells, runs[kept].tolist(), steps[kept].tolist(), repeat(now))
             for find, name, is_exit in zip(finds, compress(names, kept), are_exits, strict=False):
                 (self.finds if is_exit else self.undecided).append(find)
                 self._verdicts[name] = KNOWN_EXIT if is_exit else UNDECIDED
