@@ -25,6 +25,7 @@ COLUMNS = (
     "over no learning",
 )
 TUNING_SEED = 1000
+MOST_FURTHER_TEMPERATURES = 5
 
 
 def classes(case, seed, seconds, **settings):
@@ -36,9 +37,15 @@ def classes(case, seed, seconds, **settings):
 
 
 def best_temperature(case):
-    """On a seed of its own, in half the time."""
+    """On a seed of its own, in half the time. While the best lies at an end of those tried, one beyond is added."""
     trial = partial(classes, case, TUNING_SEED, case.seconds / 2, agent="metropolis")
-    return max(case.temperatures, key=lambda temperature: trial(temperature=temperature))
+    counts = {temperature: trial(temperature=temperature) for temperature in case.temperatures}
+    for _ in range(MOST_FURTHER_TEMPERATURES):
+        best = max(counts, key=counts.get)
+        if counts[best] and best in (min(counts), max(counts)):
+            further = round(best * (0.8 if best == min(counts) else 1.25), 2)
+            counts[further] = trial(temperature=further)
+    return max(counts, key=counts.get)
 
 
 def run_case(name, seeds):

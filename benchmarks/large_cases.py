@@ -14,7 +14,7 @@ import branewalk
 
 @dataclass(frozen=True)
 class LargeCase:
-    """`temperatures` are those among which Metropolis's best is chosen."""
+    """`temperatures` are those from which the search for Metropolis's best begins."""
 
     load: Callable
     seconds: float
@@ -48,8 +48,7 @@ def wishart():
     return landscape
 
 
-def _unseen(name):
-    """No default was tuned on these."""
+def _file(name):
     path = Path(__file__).with_name("landscapes") / f"{name}.toml"
     return LargeCase(partial(branewalk.load, path), 3, (0.2, 0.3, 0.45, 0.7, 1.1))
 
@@ -68,7 +67,11 @@ LARGE_CASES = {
     "D6, two hidden stacks": LargeCase(
         partial(branewalk.load, "standard-model", hidden=[1, 1]), 3, (0.3, 0.45, 0.7)
     ),
-    "unseen: fermion charges": _unseen("fermion-charges"),
-    "unseen: quivers": _unseen("quivers"),
-    "unseen: weight systems": _unseen("weight-systems"),
+    "fermion charges": _file("fermion-charges"),
+    "quivers": _file("quivers"),
+    "weight systems": _file("weight-systems"),
+    # No default was tuned on these.
+    "unseen: geometric fluxes": _file("geometric-fluxes"),
+    "unseen: orbifold shifts": _file("orbifold-shifts"),
+    "unseen: six dimensions": _file("six-dimensions"),
 }

@@ -3,6 +3,7 @@
 python benchmarks/waits.py [memory] [start_up] [workers] [last_islands]
 """
 
+import gc
 import os
 import resource
 import statistics
@@ -23,11 +24,8 @@ FIRST_RUNS = (
     "line-bundles --set cicy=5302 --seconds 2",
     f"{Path(__file__).with_name('large_cases.py')}:line_bundles --set number=232 --seconds 2",
 )
-LONG_RUNS = {
-    "monads, frontier": (LARGE_CASES["monads"].load, {"moves": "frontier", "steps": 100_000_000}),
-    "standard-model 10": (partial(branewalk.load, "standard-model", max_wrapping=10), {"steps": 10**12}),
-    "line bundles, 10 rows": (partial(line_bundles, 548), {"steps": 40_000_000}),
-}
+LONG_RUNS = ("8 rows", "10 rows", "12 rows", "fermion charges", "Wishart")
+SECONDS_OF_A_LONG_RUN = 20
 
 
 def command_seconds(arguments, cache):
@@ -51,14 +49,27 @@ def start_up():
 
 
 def workers():
-    for name, (load, settings) in LONG_RUNS.items():
-        one, two = (branewalk.search(load(), workers=n, **settings).outcome for n in (1, 2))
-        found = [len(outcome.finds) for outcome in (one, two)]
-        print(
-            f"{name}: {found[0]:,} classes in {one.seconds:.1f} s; two workers {found[1]:,} in {two.seconds:.1f} s, "
-            f"{found[1] / two.seconds / (found[0] / one.seconds):.2f} times the rate",
-            flush=True,
-        )
+    """Classes in equal time, and how much sooner two workers have as many as one ends with. Medians of 3 seeds."""
+    for name in (name for name in LARGE_CASES if any(part in name for part in LONG_RUNS)):
+        load, rows = LARGE_CASES[name].load, []
+        branewalk.search(load(), seconds=SECONDS_OF_A_LONG_RUN / 2)  # compiles
+        for seed in range(3):
+            one, two = (found_in_time(load(), seed, count) for count in (1, 2))
+            sooner = one[-1] / two[len(one) - 1] if len(two) >= len(one) else 1
+            rows.append((len(one), len(two), len(two) / len(one), sooner))
+        one, two, more, sooner = map(statistics.median, zip(*rows, strict=True))
+        print(f"| {name} | {one:,} | {two:,} | {more:.2f} | {sooner:.2f} |", flush=True)
+    load = partial(branewalk.load, "standard-model", max_wrapping=10)
+    one, two = [branewalk.search(load(), workers=count, steps=10**12).seconds for count in (2, 1, 2)][1:]
+    print(
+        f"standard-model 10 is complete in {one:.1f} s, and with two workers in {two:.1f} s: {one / two:.2f}"
+    )
+
+
+def found_in_time(landscape, seed, workers):
+    gc.collect()
+    result = branewalk.search(landscape, seconds=SECONDS_OF_A_LONG_RUN, seed=seed, workers=workers)
+    return [find.seconds for find in result.outcome.finds if find.seconds <= SECONDS_OF_A_LONG_RUN]
 
 
 def last_islands():
@@ -71,9 +82,12 @@ def last_islands():
 
 
 def memory():
-    result = branewalk.search(line_bundles(2301), seconds=600)
+    """With all cores, and with writing the table."""
+    result = branewalk.search(line_bundles(232), seconds=600)
+    with tempfile.TemporaryDirectory() as folder:
+        branewalk.write_table(result, Path(folder, "vacua.csv"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"8 rows: {len(result.outcome.finds):,} classes in {result.seconds:.0f} s, and {peak:.0f} MB")
+    print(f"12 rows: {len(result.outcome.finds):,} classes in {result.seconds:.0f} s, and {peak:.0f} MB")
 
 
 if __name__ == "__main__":
