@@ -37,6 +37,7 @@ _TIER_WITHIN_REACH = (
 _LONGER_HEAD_START, _ALMOST_WITHIN_REACH = SECOND // 5, 3 * SECOND
 # The walk seldom beats the frontier, so a short search does not wait to compile the walk.
 _FRONTIER_HEAD_START = 2 * SECOND
+_FRONTIER_WARM_UP = SECOND // 25  # Its ceiling starts at zero, so its first yield says nothing.
 _LEAST_SHARE = 0.03  # which lets a source show that its luck has changed
 # Yields are taken over this much work, or over the last eighth of the search if that is more.
 MEMORY = SECOND
@@ -105,6 +106,8 @@ class Scheduler:
             self._start("walk")
         if not self._accounts:
             raise no_start(self._landscape.name)
+        if self._frontier and self._frontier.work < _FRONTIER_WARM_UP:
+            return self._frontier
         return max(reversed(self._accounts), key=lambda runner: self._accounts[runner].work_owed)
 
     def spent(self, runner: Runner, work: int) -> None:

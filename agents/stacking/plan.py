@@ -90,7 +90,7 @@ def plan_stacking(landscape: Landscape, radius: int, allowance: int) -> Stacking
     levels |= {
         (i,): Level((i,), None, _width(landscape, i)) for i in range(len(landscape.ranges)) if i not in listed
     }
-    lines = _lines_of_bounds(violations, ~support_of(listed))
+    lines = lines_of_bounds(violations, ~support_of(listed))
     if lines > _MOST_LINES:
         return f"its bounds would take more than {_MOST_LINES:,} lines of code"
     if (lines - _FREE_LINES) * _WORK_A_LINE > allowance:
@@ -138,7 +138,7 @@ def _score(landscape: Landscape, solved: dict[int, Node]) -> Node | None:
     return node if fits_machine(node) else None
 
 
-def _lines_of_bounds(violations: list[Node], unlisted: int) -> int:
+def lines_of_bounds(violations: list[Node], unlisted: int) -> int:
     return sum((node.support & unlisted).bit_count() for node in reachable(violations))
 
 

@@ -12,7 +12,8 @@ from branewalk.agents.shared.loop_runner import LoopRunner, exploration_of, work
 from branewalk.agents.shared.standings import Standings
 from branewalk.agents.stacking import source as stacking
 from branewalk.agents.stacking.level_code import Placing
-from branewalk.agents.stacking.setup import new_stacking, placing_of
+from branewalk.agents.stacking.plan import lines_of_bounds
+from branewalk.agents.stacking.setup import is_placed_singly, new_stacking, placing_of
 from branewalk.agents.td import learner as codes
 from branewalk.landscape.compiler.circuit import operations_in
 from branewalk.landscape.compiler.lowering import requirements
@@ -24,14 +25,17 @@ _TEMPERATURE = 0.01  # on the sizes. Nearly greedy, since closed branches force 
 # Measured on D6-branes and line bundles. The first catalogues try up to nine values of each coordinate, and the
 # planner gives up on one that takes some seconds.
 _PLANNING_AN_OPERATION, _PLANNING_A_VALUE, _FIRST_VALUES, _LONGEST_CATALOGUE = 100_000, 400, 9, 3 * 10**9
+_PLANNING_A_LINE = 300_000  # of bounds, measured on quadratic equations in fifty coordinates
 
 
 def planning_work(landscape: Landscape) -> int:
-    """A guess at the work of preparing to stack, which itself takes next to none."""
+    """A guess at the work of preparing to stack, which itself takes little."""
     widths = [min(high - low + 1, _FIRST_VALUES) for low, high in landscape.ranges]
     values = max((math.prod(widths[i] for i in block) for block in landscape.blocks), default=0)
-    operations = operations_in(each.violation for each in landscape.derived(requirements))
-    return _PLANNING_AN_OPERATION * operations + min(_PLANNING_A_VALUE * values, _LONGEST_CATALOGUE)
+    violations = [each.violation for each in landscape.derived(requirements)]
+    lines = lines_of_bounds(violations, -1) if is_placed_singly(landscape) else 0
+    listing = min(_PLANNING_A_VALUE * values, _LONGEST_CATALOGUE)
+    return _PLANNING_AN_OPERATION * operations_in(violations) + _PLANNING_A_LINE * lines + listing
 
 
 class StackingRunner(LoopRunner):

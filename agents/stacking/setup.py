@@ -28,6 +28,11 @@ class _Tiers:
         """For each tier, also the least allowance that is known to suffice."""
 
 
+def is_placed_singly(landscape: Landscape) -> bool:
+    """Whether each coordinate will have a level of its own, as far as that is known before planning."""
+    return not landscape.blocks and not landscape.derived(_Tiers).sparse
+
+
 def placing_of(landscape: Landscape, tier: int = 0) -> Placing | str:
     """How the landscape is stacked, or the reason why it cannot be. One that is not whole has a next tier."""
     placing = placing_within(landscape, tier, UNLIMITED)
