@@ -54,17 +54,16 @@ class Outputs:
         self, landscape: Landscape, then: Callable[[Progress], None]
     ) -> Callable[[Progress], None]:
         """What a function's column holds is known only from a find, so the filter is tried on the first ones."""
-        untried = self.where is not None
+        untried = 0 if self.where is None else ROWS_SHOWN
 
         def on_progress(progress: Progress) -> None:
             nonlocal untried
-            if untried and progress.finds:
-                untried = False
+            if first := progress.finds[:untried]:
+                untried -= len(first)
                 try:
-                    list(
-                        select(paged_vacua(landscape, progress.finds[:ROWS_SHOWN]), self.where, None).pages()
-                    )
+                    list(select(paged_vacua(landscape, first), self.where, None).pages())
                 except InputError as error:
+                    untried = 0
                     print(f"warning: {error}. The search goes on, and keeps all rows.", file=sys.stderr)
             then(progress)
 
