@@ -100,12 +100,15 @@ class Budget:
         is_main = self._thread == threading.main_thread().ident
         by_signal = is_main and hasattr(signal, "SIGURG") and signal.getsignal(signal.SIGURG) is not None
         earlier = signal.signal(signal.SIGURG, stop) if by_signal else None
+        watcher = threading.Thread(target=self._watch, args=(ended, by_signal), daemon=True)
         try:
-            threading.Thread(target=self._watch, args=(ended, by_signal), daemon=True).start()
+            watcher.start()
             yield
         finally:
             if by_signal:
                 signal.signal(signal.SIGURG, earlier)
+            if ended.is_set():
+                watcher.join(_GRACE)
 
     def _watch(self, ended: threading.Event, by_signal: bool) -> None:
         while not ended.wait(min(max(self.seconds_left + _GRACE, PAUSE), threading.TIMEOUT_MAX)):
