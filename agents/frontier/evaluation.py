@@ -27,7 +27,7 @@ WALL = 2**31 - 1
 COMPARISON_WEIGHTS = 2**15
 _FEATURE_DIGITS = 1  # so a comparison has a weight each for 0, 1, 2, 3, 4 to 5, 6 to 7, 8 to 11, ...
 # At full weight implied facts wall exits in, and at none they let hopeless regions fill up.
-IMPLIED_WEIGHT = 0.5
+_IMPLIED_WEIGHT = 0.5
 EVERY_PART = -1
 _MOST_PARTS_A_ROLE = 6  # More would spend their time on handing values to each other.
 
@@ -52,7 +52,7 @@ def evaluate(evaluator: Evaluator, parts: int) -> None:
 @inlined
 def energy_of(results: NDArray[np.int32], lane: Any) -> Any:
     """With the implied facts' share. Meaningless for a wall."""
-    return ENERGY_UNIT * (results[ENERGY, lane] + IMPLIED_WEIGHT * results[IMPLIED_ENERGY, lane])
+    return ENERGY_UNIT * (results[ENERGY, lane] + _IMPLIED_WEIGHT * results[IMPLIED_ENERGY, lane])
 
 
 class EvaluationCode:

@@ -1,4 +1,4 @@
-"""The one driver: rounds of work on all workers, with the exact check after each, until the budget is spent."""
+"""The one driver: rounds of work on all workers, each followed by the exact check, until the budget is spent."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -237,10 +237,9 @@ class Driver:
         budget.steps += min(sum(spent), budget.steps_left)
         order = np.argsort(steps, kind="stable")[: np.count_nonzero(steps <= budget.most_steps)]
         rows = np.concatenate(points)[order]
-        for buffer in (
-            self._buffers if runner.gives_representatives and self.workers > 1 and len(rows) else ()
-        ):
-            compiled(remember, buffer.seen, rows)(buffer.seen, rows)
+        if runner.gives_representatives and self.workers > 1 and len(rows):
+            for buffer in self._buffers:
+                compiled(remember, buffer.seen, rows)(buffer.seen, rows)
         return _Round(runner, max(work), rows, order, runs, steps, np.zeros(len(steps), dtype=np.int8))
 
     def _check(self) -> None:

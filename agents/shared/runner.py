@@ -17,7 +17,8 @@ REJECTED, NEW_EXIT, KNOWN_EXIT, UNDECIDED = range(4)
 class Runner(ABC):
     """Runs one method on all workers. A round is `run`, then `take_candidates`, then `judged`.
 
-    Only `run` is called from several threads at once, each with its own worker.
+    Only `run` is called from several threads at once, each with its own worker. If the runner allows
+    `rounds_ahead`, a round may come in several calls of `run`.
     """
 
     name: ClassVar[str]

@@ -8,8 +8,8 @@ from branewalk.landscape.arrays import Integers
 from branewalk.landscape.jit.cache import run_compiled
 from branewalk.landscape.jit.decorators import inlined
 
-CONSTANT, COORDINATE, ADD_MULTIPLE, PRODUCT, QUOTIENT, MINIMUM, MAXIMUM, GCD, IS_ZERO, IS_NEGATIVE = range(10)
-REMAINDER = 10
+CONSTANT, COORDINATE, ADD_MULTIPLE, PRODUCT, QUOTIENT, REMAINDER = range(6)
+MINIMUM, MAXIMUM, GCD, IS_ZERO, IS_NEGATIVE = range(6, 11)
 """The first entry of a row of a program. The others are two registers, a and b, and a number."""
 _LANES = 32  # points at a time, so that the registers stay in the processor's cache
 
