@@ -40,7 +40,7 @@ CASES = {
     "pati-salam 5": Case("pati-salam", {}, 33, 3, cpsat_models.d6_stacks),
     "pati-salam 17": Case("pati-salam", {"max_wrapping": 17}, 33, 3, cpsat_models.d6_stacks),
     "standard-model 5": Case("standard-model", {}, 70, 10, cpsat_models.d6_stacks, peer_wanted=64),
-    "standard-model 8": Case("standard-model", {"max_wrapping": 8}, 74, 5, cpsat_models.d6_stacks),
+    "standard-model 8": Case("standard-model", {"max_wrapping": 8}, 74, 10, cpsat_models.d6_stacks),
     "brane-numbers 4": Case("brane-numbers", _branes(4), 238, 2, cpsat_models.brane_numbers),
     "brane-numbers 8": Case("brane-numbers", _branes(8), 49_697, 4, cpsat_models.brane_numbers),
     "line-bundles 7862": Case("line-bundles", {"cicy": 7862}, 58, 5, cpsat_models.line_bundles),

@@ -108,6 +108,7 @@ class Driver:
         self.activity = "preparing"
         self._schedule: Schedule | None = None
         self._threads = Threads(self.workers)
+        self._buffers: list[Candidates] = []
         self._unchecked: list[_Round] = []
         self._overspent = False
         self._reported = (0, 0, 0.0)
@@ -141,7 +142,8 @@ class Driver:
         with suppress(KeyboardInterrupt):
             self._report()
         learned: dict[str, Any] = {each.name: each.weights for each in self._runners() if each.learns}
-        found = self.rows
+        # The driver is part of a cycle, and would hold the workers' arrays while the table is built.
+        found, self._schedule, self._buffers = self.rows, None, []
         return Outcome(
             *(*found.tables(), self.budget.steps, seconds, stop, {**weights, **learned}),
             messages=found.messages,

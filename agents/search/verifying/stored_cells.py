@@ -13,6 +13,7 @@ from typing import IO, Any
 from branewalk.landscape.exact.calls import PLAIN_TYPES
 
 _SHORTEST_ROW = 64  # in bytes. A shorter one takes no more memory than its place in the file does.
+_READS_A_MAP = 1000  # What has been read counts as the memory of the process until its map is closed.
 
 
 class CellFile:
@@ -20,6 +21,7 @@ class CellFile:
 
     def __init__(self) -> None:
         self._view: bytes | mmap.mmap = b""
+        self._reads = 0
 
     def stored(self, rows: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
         """Stand-ins for the rows. They stay in memory if they hold a user's own objects, or the disk is full."""
@@ -38,7 +40,8 @@ class CellFile:
 
     def row(self, start: int, length: int) -> list[Any]:
         # A map has no position in the file, which threads or forked processes could move for each other.
-        if start + length > len(view := self._view):
+        view, self._reads = self._view, self._reads + 1
+        if start + length > len(view) or self._reads % _READS_A_MAP == 0:
             view = self._view = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         cells: list[Any] = pickle.loads(view[start : start + length])
         return cells
