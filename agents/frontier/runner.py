@@ -74,15 +74,16 @@ class FrontierRunner(LoopRunner):
         super().__init__(sources, [new_learner(seed, WEIGHTS, OPTIONS, features, **fields) for seed in seeds])
         for source in sources:
             source.checking["rate"] = _VERDICT_RATE if rate else 0
-        self._verdicts, self._claims = [_NO_VERDICTS] * len(buffers), [_NO_CLAIMS] * len(buffers)
+        self._verdicts = [_NO_VERDICTS] * len(buffers)
+        self._claims: list[list[NDArray[np.uint64]]] = [[] for _ in buffers]
         self._code, self._screened_at = landscape.derived(EvaluationCode), 0
         self._catch_up = compiled(_catch_up, self.sources[0], self.learners[0], _NO_VERDICTS, _NO_CLAIMS)
 
     def run(self, worker: int, steps: int, work: int) -> tuple[int, int]:
-        verdicts, claims = self._verdicts[worker], self._claims[worker]
+        verdicts, claims = self._verdicts[worker], np.concatenate([_NO_CLAIMS, *self._claims[worker]])
         if len(verdicts) or len(claims):
             self._catch_up(self.sources[worker], self.learners[worker], verdicts, claims)
-            self._verdicts[worker], self._claims[worker] = _NO_VERDICTS, _NO_CLAIMS
+            self._verdicts[worker], self._claims[worker] = _NO_VERDICTS, []
         return super().run(worker, steps, work)
 
     def judged(self, worker: int, verdicts: NDArray[np.int8]) -> None:
@@ -90,9 +91,9 @@ class FrontierRunner(LoopRunner):
         self._verdicts[worker] = np.concatenate([self._verdicts[worker], passed])
 
     def between_rounds(self) -> None:
-        claims = [source.claims[: source.expansion[0]["claimed"]] for source in self.sources]
+        claims = [source.claims[: source.expansion[0]["claimed"]].copy() for source in self.sources]
         for worker, source in enumerate(self.sources):
-            self._claims[worker] = np.concatenate([_NO_CLAIMS, *claims[:worker], *claims[worker + 1 :]])
+            self._claims[worker] = claims[:worker] + claims[worker + 1 :]
             source.expansion["claimed"] = 0
             share_out_episodes(source.episodes[0])
             thin_out_moves(source.moves)
