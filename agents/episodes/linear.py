@@ -5,6 +5,7 @@ import numpy as np
 from branewalk.landscape.arrays import Integers, Reals
 from branewalk.landscape.jit.cache import compiled
 from branewalk.landscape.jit.decorators import inlined
+from branewalk.landscape.jit.vectors import dot
 
 _VAGUE_PRIOR = 1e8  # so wide that the samples decide the fit, yet leaving a float half its digits
 
@@ -39,21 +40,13 @@ class RecursiveLeastSquares:
 
 
 @inlined
-def _dot(a: Reals, b: Reals) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@inlined
 def _delta_rule(weights: Reals, schedule: Reals, features: Reals, rows: Integers, targets: Reals) -> None:
     for n in range(len(rows)):
         x, rate, decay = features[rows[n]], schedule[0], schedule[1]
         if decay:
             rate *= decay / (decay + schedule[2])
         schedule[2] += 1
-        error = targets[n] - _dot(weights, x)
+        error = targets[n] - dot(weights, x)
         for i in range(len(x)):
             weights[i] += rate * error * x[i]
 
@@ -65,8 +58,8 @@ def _least_squares(
     for n in range(len(rows)):
         x = features[rows[n]]
         for i in range(len(x)):
-            gain[i] = _dot(inverse[i], x)
-        scale, error = 1 / (1 + _dot(x, gain)), targets[n] - _dot(weights, x)
+            gain[i] = dot(inverse[i], x)
+        scale, error = 1 / (1 + dot(x, gain)), targets[n] - dot(weights, x)
         for i in range(len(x)):
             weights[i] += gain[i] * scale * error
             for j in range(len(x)):

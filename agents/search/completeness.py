@@ -17,7 +17,7 @@ from branewalk.agents.search.finds import Outcome
 from branewalk.agents.search.verifying.verifier import MOST_POINTS_KEPT, Verifier
 from branewalk.agents.settings import Settings
 from branewalk.agents.shared.budget import Stopped
-from branewalk.landscape.arrays import Integers
+from branewalk.landscape.arrays import Integers, row_bytes
 from branewalk.landscape.compiler.circuit import fits_machine
 from branewalk.landscape.compiler.lowering import Lowering
 from branewalk.landscape.conditions import Condition
@@ -119,7 +119,7 @@ def _functions_are_symmetric(driver: Driver, verifier: Verifier, deadline: float
     if asked is None:
         return False
     points = np.concatenate([np.zeros((0, len(landscape.coordinates)), dtype=np.int64), *asked])
-    seen, verdicts = set(map(bytes, points)), _verdicts(landscape, points)
+    seen, verdicts = set(row_bytes(points)), _verdicts(landscape, points)
     queue = [(points, verdicts)]
     while queue:
         points, verdicts = queue.pop()
@@ -127,9 +127,7 @@ def _functions_are_symmetric(driver: Driver, verifier: Verifier, deadline: float
             queue.append((points[_IMAGES_AT_ONCE:], verdicts[_IMAGES_AT_ONCE:]))
         for symmetry in landscape.generators:
             images = points[:_IMAGES_AT_ONCE, symmetry.source] * symmetry.sign + symmetry.offset
-            new = [
-                row for row, name in enumerate(map(bytes, np.ascontiguousarray(images))) if name not in seen
-            ]
+            new = [row for row, name in enumerate(row_bytes(images)) if name not in seen]
             if not new:
                 continue
             seen.update(bytes(images[row].copy()) for row in new)

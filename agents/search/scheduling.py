@@ -30,9 +30,8 @@ _QUICK_PLANNING = SECOND  # Stacking that takes longer to plan does not go first
 _FLOOD = 1000 / SECOND
 _STACKING_HEAD_START = SECOND // 25  # enough to judge the size of its tree
 _PROOF_WITHIN_REACH = SECOND  # Setting up another source would take about as long.
-_TIER_WITHIN_REACH = (
-    SECOND // 4
-)  # The end of a tier that is not whole proves nothing, and the next is far longer.
+# The end of a tier that is not whole proves nothing, and the next is far longer.
+_TIER_WITHIN_REACH = SECOND // 4
 # Early guesses of a tree's size can be twice too high, so one that is almost within reach gets a longer start.
 _LONGER_HEAD_START, _ALMOST_WITHIN_REACH = SECOND // 5, 3 * SECOND
 # The walk seldom beats the frontier, so a short search does not wait to compile the walk.

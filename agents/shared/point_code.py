@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from branewalk.landscape.compiler.circuit import Node, fits_machine, reachable
+from branewalk.landscape.compiler.circuit import Node, fits_machine, operations_in
 from branewalk.landscape.compiler.emitting import Memory, Writer, from_memory, tabulate
 from branewalk.landscape.compiler.lowering import Lowering, Requirement, overflow_error
 from branewalk.landscape.compiler.pipeline import compile_kernel
@@ -51,7 +51,7 @@ class PointCode:
         self._running = {node: self.memory.reserve() for node in sums}
         self.cutoff = self.memory.reserve(2 * len(scores))
         self.running = RunningSums(circuit, list(self._running))
-        self.operations = sum(len(node.arguments) for node in reachable(pitfalls + scores, self._running))
+        self.operations = operations_in(pitfalls + scores, self._running)
         self._energy_source = self._product("exp_energy", pitfalls, scores)
         return "\n\n".join([self._product("walls", self.walls), self._assign()])
 

@@ -70,9 +70,9 @@ def reachable(roots: Iterable[Node], excluded: Container[Node] = ()) -> list[Nod
     return sorted(found, key=_NUMBER)
 
 
-def operations_in(roots: Iterable[Node]) -> int:
-    """About how many instructions it takes to compute the roots."""
-    return sum(len(node.arguments) for node in reachable(roots))
+def operations_in(roots: Iterable[Node], excluded: Container[Node] = ()) -> int:
+    """About how many instructions it takes to compute the roots, if those `excluded` are known."""
+    return sum(len(node.arguments) for node in reachable(roots, excluded))
 
 
 def resting_value(coordinate: Node) -> int:

@@ -6,6 +6,7 @@ Nothing here is trusted. `certificates` verifies each answer on integers.
 import math
 
 from branewalk.landscape.jit.decorators import inlined
+from branewalk.landscape.jit.vectors import dot
 from branewalk.models.bundles.certificates import Array
 
 _NEWTON_STEPS = 60  # a regular solution takes about 12
@@ -59,20 +60,12 @@ def _dual_basis(slopes: Array, point: Array, duals: Array, gradients: Array) -> 
     h = len(point)
     for a in range(len(slopes)):
         for s in range(h):
-            duals[a, s] = gradients[a, s] = _dot(slopes[a, s], point)
+            duals[a, s] = gradients[a, s] = dot(slopes[a, s], point)
         for b in range(a):
-            _subtract(duals[a], _dot(duals[b], gradients[a]), gradients[b])
-        _subtract(duals[a], 1 - 1 / _dot(duals[a], gradients[a]), duals[a])
+            _subtract(duals[a], dot(duals[b], gradients[a]), gradients[b])
+        _subtract(duals[a], 1 - 1 / dot(duals[a], gradients[a]), duals[a])
         for b in range(a):
-            _subtract(duals[b], _dot(duals[b], gradients[a]), duals[a])
-
-
-@inlined
-def _dot(u: Array, v: Array) -> float:
-    total = 0.0
-    for s in range(len(u)):
-        total += u[s] * v[s]
-    return total
+            _subtract(duals[b], dot(duals[b], gradients[a]), duals[a])
 
 
 @inlined
@@ -118,11 +111,11 @@ def _step(n: int, point: Array, system: Array, pull: float) -> bool:
     for a in range(n):
         # Gram–Schmidt: the later equations are made orthogonal to this one.
         gradient = system[a, :h]
-        square = _dot(gradient, gradient)
+        square = dot(gradient, gradient)
         for b in range(a + 1, n):
-            _subtract(system[b], _dot(gradient, system[b]) / square, system[a])
-        _subtract(step, (system[a, h] + _dot(gradient, step)) / square, gradient)
-    damping = min(1.0, _LONGEST_STEP / math.sqrt(_dot(step, step)))
+            _subtract(system[b], dot(gradient, system[b]) / square, system[a])
+        _subtract(step, (system[a, h] + dot(gradient, step)) / square, gradient)
+    damping = min(1.0, _LONGEST_STEP / math.sqrt(dot(step, step)))
     largest = 0.0
     for s in range(h):
         point[s] *= math.exp(damping * step[s])

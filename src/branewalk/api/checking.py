@@ -17,6 +17,7 @@ from branewalk.analyses.tables.reading.latex import as_plain
 from branewalk.analyses.tables.reading.rows import Row, TableReader
 from branewalk.analyses.tables.reading.values import agrees, clean
 from branewalk.api.loading import load
+from branewalk.landscape.arrays import row_bytes
 from branewalk.landscape.definition import Landscape
 from branewalk.landscape.errors import InputError, whole_number
 from branewalk.landscape.exact import batches
@@ -196,9 +197,7 @@ def _mark_repeats(landscape: Landscape, verdicts: list[Verdict]) -> None:
     if len(points) > 1 and landscape.generators:
         from branewalk.landscape.symmetry.group import SymmetryGroup
 
-        points = list(
-            map(bytes, landscape.derived(SymmetryGroup).canonical(np.array(points, dtype=np.int64)))
-        )
+        points = list(row_bytes(landscape.derived(SymmetryGroup).canonical(np.array(points, dtype=np.int64))))
     first: dict[Any, int] = {}
     for verdict, point in zip(exits, points, strict=True):
         if first.setdefault(point, verdict.row) != verdict.row:

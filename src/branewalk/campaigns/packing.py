@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from branewalk.agents.search.finds import Find
 from branewalk.analyses.tables.cells import plain
+from branewalk.landscape.arrays import row_bytes
 
 # Python's limit is 4,300 digits, which is a little over 14,284 bits.
 _MOST_DECIMAL_BITS = 14_284
@@ -42,7 +43,7 @@ class Packing(NamedTuple):
         ]
 
     def blobs(self, points: Sequence[Sequence[int]]) -> list[bytes]:
-        return [row.tobytes() for row in (np.array(points, np.int64) - self.least).astype(f">u{self.width}")]
+        return row_bytes((np.array(points, np.int64) - self.least).astype(f">u{self.width}"))
 
     def points(self, blobs: Sequence[bytes]) -> NDArray[np.int64]:
         """One row for each coordinate, as a DataFrame keeps them."""
